@@ -1,0 +1,29 @@
+"""Fixtures for all tests, and the closing line."""
+import os
+from pathlib import Path
+
+import pytest
+from support import TOP, Dataset
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    """An empty dataset whose imagery is the empty folder tmp_path/tiles, so that no test can reach the real server."""
+    (tmp_path / "tiles").mkdir()
+    return Dataset.init(tmp_path / "dataset", f"imagery.source={tmp_path / 'tiles'}")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(os.environ.get("GOOSEPREP_TEST_DATA", TOP.parent / "shared/data")).resolve()
+    if not folder.is_dir():
+        pytest.skip("GOOSEPREP_TEST_DATA names no folder of real data")
+    return folder
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        passed, failed, errors, skipped = (len(reporter.stats.get(key, ())) for key in
+                                           ("passed", "failed", "error", "skipped"))
+        print(f"{passed} passed, {failed + errors} failed" + (f", {skipped} skipped" if skipped else ""))
