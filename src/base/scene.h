@@ -1,0 +1,105 @@
+/* Scenes in memory: the rows of a scene table, be it the dataset's own or one that was given.
+ *
+ * The fields are named as the table's columns are; gooseprep-dataset(5) defines them. An unknown value is NULL, NaN or
+ * SCENE_UNKNOWN. Any further column is a label. */
+#pragma once
+
+#include "base/text.h"
+
+#define SCENE_UNKNOWN G_MININT64
+
+typedef struct
+{
+  const char *scene_id, *split;
+  gint64 timestamp_ns;
+  const char *date, *season, *terrain;
+  gint64 trajectory_id;
+  double lat, lon, utm_e, utm_n, heading_deg;
+  double gnss_lat, gnss_lon, gnss_ins_offset_m;
+  gint64 gt_px_x, gt_px_y;
+  double tile_utm_e0, tile_utm_n0, imu_prior_offset_deg;
+  const char *dop20_date;
+  gint64 test_buffered;
+
+  double heading_true_deg, heading_grid_deg;
+  const char *lidar_frame, *cell, *heading_origin, *terrain_origin, *fix_quality;
+  double accuracy_m, fix_gap_s;
+
+  /* Known to the manifest, and never exported in the scene table. */
+  const char *drive, *withheld_reason, *withheld_detail;
+} Scene;
+
+typedef enum
+{
+  COLUMN_TEXT,    /* const char * */
+  COLUMN_INTEGER, /* gint64 */
+  COLUMN_BOOLEAN, /* gint64, written True or False */
+  COLUMN_REAL,    /* double */
+} ColumnType;
+
+typedef struct
+{
+  const char *name;
+  gsize offset;
+  ColumnType type;
+  int decimals; /* the fewest that a real is written with */
+} SceneColumn;
+
+enum
+{
+  SCENE_GOOSELOC_COLUMNS = 22,
+  SCENE_EXPORTED_COLUMNS = 31,
+  SCENE_COLUMNS = 34,
+};
+
+/* In the order of the fields. */
+extern const SceneColumn scene_columns[SCENE_COLUMNS];
+
+/* NULL if the name is a label's. */
+const SceneColumn *scene_column_named (const char *name);
+
+#define SCENE_FIELD(type, scene, column) G_STRUCT_MEMBER (type, scene, (column)->offset)
+
+gboolean scene_knows (const Scene *scene, const SceneColumn *column);
+
+/* The value as the scene table spells it, or "" if it is unknown. A number is written into `scratch`. */
+const char *scene_spell (const Scene *scene, const SceneColumn *column, Numeral *scratch);
+
+/* Gives `scene` every value that `other` knows. The strings stay those of the other's set. */
+void scene_overlay (Scene *scene, const Scene *other);
+
+/* Scenes, their labels, and the strings of both. */
+typedef struct
+{
+  Scene *scenes;
+  gsize count;
+  GPtrArray *label_names; /* in the order in which they were first set */
+
+  /* private */
+  gsize capacity;
+  GStringChunk *strings;
+  GHashTable *labels, *rows_by_id;
+} SceneSet;
+
+SceneSet *scene_set_new (void);
+void scene_set_free (SceneSet *set);
+
+/* Appends a scene of which only the id is known. Pointers to earlier scenes become invalid. */
+Scene *scene_set_add (SceneSet *set, const char *scene_id);
+
+/* The first scene with this id, or NULL. The first call builds an index, so it is not for several threads at once. */
+Scene *scene_set_find (SceneSet *set, const char *scene_id);
+
+/* A copy that lives as long as the set. Equal strings give the same pointer, and NULL gives NULL. */
+const char *scene_set_intern (SceneSet *set, const char *text);
+
+void scene_set_put_label (SceneSet *set, const Scene *scene, const char *name, const char *value);
+const char *scene_set_label (const SceneSet *set, const Scene *scene, const char *name);
+
+/* Whether `name` is a field or one of the set's labels. */
+gboolean scene_set_has_column (const SceneSet *set, const char *name);
+
+/* Like scene_spell, for a field or a label. */
+const char *scene_set_spell (const SceneSet *set, const Scene *scene, const char *name, Numeral *scratch);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SceneSet, scene_set_free)

@@ -1,0 +1,106 @@
+#include "base/text.h"
+
+#include "base/error.h"
+
+#include <csv.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+Numeral
+text_decimal (double value, int decimals)
+{
+  Numeral numeral = { "" };
+  if (isnan (value))
+    return numeral;
+  value += 0.0; /* -0 becomes 0 */
+  snprintf (numeral.text, sizeof numeral.text, "%.*f", decimals, value);
+  for (int digits = 15; digits <= 17 && strtod (numeral.text, NULL) != value; digits++)
+    snprintf (numeral.text, sizeof numeral.text, "%.*g", digits, value);
+  return numeral;
+}
+
+Numeral
+text_count (guint64 count)
+{
+  char digits[24];
+  int length = snprintf (digits, sizeof digits, "%" G_GUINT64_FORMAT, count);
+  Numeral numeral = { "" };
+  char *end = numeral.text;
+  for (int i = 0; i < length; i++)
+    {
+      if (i > 0 && (length - i) % 3 == 0)
+        *end++ = ',';
+      *end++ = digits[i];
+    }
+  return numeral;
+}
+
+gboolean
+text_to_double (const char *text, double *value)
+{
+  char *end;
+  *value = strtod (text, &end);
+  return end != text && !*end && isfinite (*value);
+}
+
+void
+text_append_csv (GString *line, const char *text)
+{
+  double number;
+  g_autofree char *defused = NULL;
+  if (*text && strchr ("=+-@\t\r", *text) && !text_to_double (text, &number))
+    defused = g_strconcat ("'", text, NULL);
+  text = defused ? defused : text;
+  if (!strpbrk (text, ",;\t\"\r\n"))
+    {
+      g_string_append (line, text);
+      return;
+    }
+  gsize start = line->len, length = strlen (text), quoted_length = csv_write (NULL, 0, text, length);
+  g_string_set_size (line, start + quoted_length);
+  csv_write (line->str + start, quoted_length, text, length);
+}
+
+gboolean
+text_check_name (const char *name, const char *what, GError **error)
+{
+  gboolean usable = *name && strlen (name) <= NAME_MAX_BYTES && !strchr (".=+-@ ", *name) && !strpbrk (name, "/\\")
+                    && g_utf8_validate (name, -1, NULL);
+  for (const char *c = name; usable && *c; c++)
+    usable = !g_ascii_iscntrl (*c);
+  if (usable)
+    return TRUE;
+  g_autofree char *shown = g_strescape (name, NULL);
+  return fail (error,
+               "\"%.60s\" cannot be a %s, which becomes a file's name: give it 1 to %d bytes of UTF-8 without slashes "
+               "or control characters, starting with none of . = + - @",
+               shown, what, NAME_MAX_BYTES);
+}
+
+gboolean
+text_is_url (const char *place)
+{
+  const char *scheme = g_uri_peek_scheme (place);
+  return scheme && g_str_has_prefix (place + strlen (scheme), "://");
+}
+
+char *
+text_redact_url (const char *place)
+{
+  /* Not GUri: a template or a mistyped address does not parse, and must lose its secrets all the same. */
+  const char *authority = strstr (place, "://");
+  if (!authority)
+    return g_strdup (place);
+  authority += strlen ("://");
+  const char *at = memrchr (authority, '@', strcspn (authority, "/"));
+  const char *host = at ? at + 1 : authority;
+  return g_strdup_printf ("%.*s%.*s", (int)(authority - place), place, (int)strcspn (host, "?#"), host);
+}
+
+int
+text_compare_indirect (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *)a, *(const char *const *)b);
+}

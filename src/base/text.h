@@ -1,0 +1,44 @@
+/* Numbers, names and addresses as text. The program takes nothing from the locale, so none of this depends on it. */
+#pragma once
+
+#include <glib.h>
+
+enum
+{
+  NAME_MAX_BYTES = 200
+};
+
+typedef struct
+{
+  char text[40];
+} Numeral;
+
+/* At least `decimals` decimals, and as few more as it takes to read back the same double. NaN is the empty string. */
+Numeral text_decimal (double value, int decimals);
+
+/* With thousands separated, for people: 9,356. */
+Numeral text_count (guint64 count);
+
+/* The "s" of "%s scene%s". */
+static inline const char *
+text_plural (guint64 count)
+{
+  return count == 1 ? "" : "s";
+}
+
+/* Reads a whole string as a finite number. */
+gboolean text_to_double (const char *text, double *value);
+
+/* Appends a CSV field, quoted where it must be. Text that a spreadsheet would run as a formula gains an apostrophe. */
+void text_append_csv (GString *line, const char *text);
+
+/* Checks that a scene id or a camera's name can be a file's name and a line of a list. `what` is for the message. */
+gboolean text_check_name (const char *name, const char *what, GError **error);
+
+gboolean text_is_url (const char *place);
+
+/* A URL without its user, password, query and fragment, any of which may hold a secret. Other text is copied. */
+char *text_redact_url (const char *place);
+
+/* Orders an array of strings by their bytes. */
+int text_compare_indirect (gconstpointer a, gconstpointer b);
