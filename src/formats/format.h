@@ -1,0 +1,131 @@
+/* The formats of logs, tables and bags. Each bids on an input's first bytes, and the highest bidder reads it into a
+ * sink, which may be a manifest or a summary. A new format is one file and one row of the table in format.c. */
+#pragma once
+
+#include "base/context.h"
+#include "base/fix.h"
+#include "base/scene.h"
+#include "formats/input.h"
+
+typedef enum
+{
+  INPUT_ANY,
+  INPUT_LOG,
+  INPUT_BAG,
+  INPUT_SCENES,
+  INPUT_LABELS,
+  INPUT_DRIVE, /* a tree of sensor files, in a folder or an archive; it has a layout rather than a format */
+} InputKind;
+
+/* What the user said of an input. Lists end with NULL, and NULL is an empty one. */
+typedef struct
+{
+  const Context *context;
+  const char *crs;            /* of positions that are given as x and y */
+  const char *const *columns; /* ROLE=NAME */
+  const char *const *topics;  /* ROLE=TOPIC */
+  const char *sender;         /* the address whose NCOM packets count, in a bag that has several */
+  const char *date;           /* YYYY-MM-DD, for a log that has only times of day */
+  const char *date_order;     /* dmy or mdy, for dates like 01/02/2024 */
+  const char *time_scale;     /* utc, gps or an offset like +02:00, for a time column that does not say */
+} ReadOptions;
+
+typedef struct
+{
+  const char *name; /* the topic, where an input may hold several tracks; else "" */
+  TrackKind kind;
+  gboolean north_stated; /* whether the format says which north its headings count from */
+} TrackInfo;
+
+/* A value of one column, for one scene or else for the scenes from `from_ns` to `to_ns` inclusive. */
+typedef struct
+{
+  const char *scene_id;
+  gint64 from_ns, to_ns;
+  const char *name, *value;
+} Label;
+
+/* A sensor's file for one scene. */
+typedef struct
+{
+  const char *scene_id;
+  gint64 time_ns;          /* the scene's */
+  gint64 gap_ns;           /* the frame's own time less the scene's */
+  const char *modality;    /* its folder in the dataset: lidar, cameras/front */
+  const char *extension;   /* bin, jpg, png */
+  const char *lidar_frame; /* of a sweep: vehicle or sensor */
+  const void *data;
+  gsize size;
+} Frame;
+
+/* Maps a sensor's coordinates into the vehicle's: x forward, y left, z up. */
+typedef struct
+{
+  double translation_m[3];
+  double rotation_xyzw[4];
+} Mounting;
+
+/* Where a reader puts what it finds. Embed it as the first member of a struct that holds the sink's state. All calls
+ * come from the reader's own thread, and their arguments last for the call only. */
+typedef struct Sink Sink;
+struct Sink
+{
+  /* Tracks come one after another, and may be empty. Fixes come in the input's order, which need not be time's. */
+  gboolean (*begin_track) (Sink *sink, const TrackInfo *track, GError **error);
+  gboolean (*fix) (Sink *sink, const Fix *fix, GError **error);
+  gboolean (*end_track) (Sink *sink, guint64 rows_without_fix, GError **error);
+
+  gboolean (*scenes) (Sink *sink, const SceneSet *scenes, GError **error);
+  gboolean (*label) (Sink *sink, const Label *label, GError **error);
+  gboolean (*frame) (Sink *sink, const Frame *frame, GError **error);
+
+  /* One entry of calibration.yaml. `key` is its path, as in cameras/front/fx, and `values` one number or a list. */
+  gboolean (*calibration) (Sink *sink, const char *key, const double *values, gsize count, GError **error);
+  gboolean (*lidar_mounting) (Sink *sink, const Mounting *mounting, GError **error);
+
+  /* A line of a description, for `inspect`: a topic, the columns that were used, why there is no position. */
+  void (*remark) (Sink *sink, const char *text);
+};
+
+typedef struct
+{
+  gint64 time_ns;
+  const char *scene_id; /* NULL for a new scene, which takes the time of the nearest sweep as its time and id */
+} WantedScene;
+
+/* The scenes to take from a bag: those listed, in time order, or else one every `every_ns`. */
+typedef struct
+{
+  const WantedScene *scenes;
+  gsize count;
+  gint64 every_ns;
+  gint64 max_gap_ns; /* between a scene and each of its frames */
+  guint rows;        /* of the surround cameras' images to keep, centred; 0 for all */
+  int jpeg_quality;  /* for images that were recorded raw; 0 writes PNG */
+} FrameRequest;
+
+/* How sure a format is of an input. */
+typedef enum
+{
+  BID_NONE,
+  BID_POSSIBLE, /* nothing speaks against it, and its reader can best say what is missing */
+  BID_LIKELY,   /* it has the columns or lines */
+  BID_CERTAIN,  /* it has the signature */
+} Bid;
+
+typedef struct
+{
+  const char *name;
+  InputKind kind;
+  Bid (*probe) (const Input *input, const ReadOptions *options);
+
+  /* Everything but frames. */
+  gboolean (*read) (Input *input, const ReadOptions *options, Sink *sink, GError **error);
+
+  /* Frames and calibration, from a newly opened input. NULL if the format has none. */
+  gboolean (*read_frames) (Input *input, const ReadOptions *options, const FrameRequest *request, Sink *sink,
+                           GError **error);
+} InputFormat;
+
+/* The highest bidder among the formats of a kind, or NULL. */
+const InputFormat *format_recognise (const Input *input, InputKind kind, const ReadOptions *options);

@@ -1,0 +1,236 @@
+#include "formats/input.h"
+
+#include "base/error.h"
+#include "base/file.h"
+
+#include <archive.h>
+#include <fcntl.h>
+#include <string.h>
+
+enum
+{
+  BUFFER_BYTES = INPUT_MAX_LINE_BYTES + FILE_BLOCK_SIZE
+};
+
+struct Input
+{
+  char *name, *path, *folder;
+  int fd;
+
+  InputReadFunc read;
+  gpointer read_data;
+  GError *read_error;
+  char *packed;
+  struct archive *unpacker;
+
+  char *head;
+  gsize head_size;
+  char *buffer; /* unpacked bytes, of which those from `start` to `end` are still to be read */
+  gsize start, end;
+  gboolean drained;
+  guint64 line_number;
+};
+
+static gssize
+read_file (gpointer data, void *buffer, gsize size, GError **error)
+{
+  const Input *input = data;
+  gssize got = read (input->fd, buffer, size);
+  if (got < 0)
+    error_set_errno (error, "%s", input->name);
+  return got;
+}
+
+static la_ssize_t
+read_packed (struct archive *unpacker G_GNUC_UNUSED, void *data, const void **block)
+{
+  Input *input = data;
+  *block = input->packed;
+  return input->read_error ? -1 : input->read (input->read_data, input->packed, FILE_BLOCK_SIZE, &input->read_error);
+}
+
+static gboolean
+fail_to_unpack (const Input *input, GError **error)
+{
+  if (input->read_error)
+    return fail (error, "%s", input->read_error->message);
+  const char *cause = archive_error_string (input->unpacker);
+  return fail (error, "%s: the compressed data is cut short or damaged (%s); copy the file again", input->name,
+               cause ? cause : "it ends early");
+}
+
+/* Moves what is unread to the front of the buffer, and adds a block to it. */
+static gboolean
+refill (Input *input, GError **error)
+{
+  memmove (input->buffer, input->buffer + input->start, input->end - input->start);
+  input->end -= input->start;
+  input->start = 0;
+  la_ssize_t got = archive_read_data (input->unpacker, input->buffer + input->end, FILE_BLOCK_SIZE);
+  if (got < 0)
+    return fail_to_unpack (input, error);
+  input->end += (gsize)got;
+  input->drained = got == 0;
+  return TRUE;
+}
+
+static gboolean
+start_reading (Input *input, GError **error)
+{
+  input->packed = g_malloc (FILE_BLOCK_SIZE);
+  input->unpacker = archive_read_new ();
+  archive_read_support_filter_bzip2 (input->unpacker);
+  archive_read_support_filter_gzip (input->unpacker);
+  archive_read_support_filter_lz4 (input->unpacker);
+  archive_read_support_filter_xz (input->unpacker);
+  archive_read_support_filter_zstd (input->unpacker);
+  archive_read_support_format_empty (input->unpacker);
+  archive_read_support_format_raw (input->unpacker);
+  if (archive_read_open (input->unpacker, input, NULL, read_packed, NULL) != ARCHIVE_OK)
+    return fail_to_unpack (input, error);
+
+  struct archive_entry *entry;
+  int status = archive_read_next_header (input->unpacker, &entry);
+  if (status < ARCHIVE_OK)
+    return fail_to_unpack (input, error);
+  input->drained = status == ARCHIVE_EOF;
+  if (!input->drained && !refill (input, error))
+    return FALSE;
+
+  input->head_size = MIN (input->end, INPUT_HEAD_BYTES);
+  memcpy (input->head, input->buffer, input->head_size);
+  if (archive_filter_code (input->unpacker, 0) != ARCHIVE_FILTER_NONE)
+    g_clear_pointer (&input->path, g_free);
+  return TRUE;
+}
+
+static Input *
+input_new (const char *name)
+{
+  Input *input = g_new (Input, 1);
+  *input = (Input){
+    .name = g_strdup (name), .fd = -1, .head = g_malloc0 (INPUT_HEAD_BYTES + 1), .buffer = g_malloc (BUFFER_BYTES + 1)
+  };
+  return input;
+}
+
+Input *
+input_open (const char *path, const char *name, GError **error)
+{
+  g_autoptr (Input) input = input_new (name ? name : path);
+  if (g_file_test (path, G_FILE_TEST_IS_DIR))
+    {
+      input->folder = g_strdup (path);
+      input->drained = TRUE;
+      return g_steal_pointer (&input);
+    }
+  input->fd = open (path, O_RDONLY | O_CLOEXEC);
+  if (input->fd < 0)
+    {
+      error_set_errno (error, "%s", input->name);
+      return NULL;
+    }
+  input->path = g_strdup (path);
+  input->read = read_file;
+  input->read_data = input;
+  return start_reading (input, error) ? g_steal_pointer (&input) : NULL;
+}
+
+Input *
+input_open_stream (const char *name, InputReadFunc read, gpointer data, GError **error)
+{
+  g_autoptr (Input) input = input_new (name);
+  input->read = read;
+  input->read_data = data;
+  return start_reading (input, error) ? g_steal_pointer (&input) : NULL;
+}
+
+void
+input_close (Input *input)
+{
+  archive_read_free (input->unpacker);
+  if (input->fd >= 0)
+    close (input->fd);
+  g_clear_error (&input->read_error);
+  g_free (input->name);
+  g_free (input->path);
+  g_free (input->folder);
+  g_free (input->packed);
+  g_free (input->head);
+  g_free (input->buffer);
+  g_free (input);
+}
+
+const char *
+input_name (const Input *input)
+{
+  return input->name;
+}
+
+const char *
+input_path (const Input *input)
+{
+  return input->path;
+}
+
+const char *
+input_folder (const Input *input)
+{
+  return input->folder;
+}
+
+const char *
+input_head (const Input *input, gsize *size)
+{
+  *size = input->head_size;
+  return input->head;
+}
+
+gssize
+input_read (Input *input, void *buffer, gsize size, GError **error)
+{
+  gsize done = 0;
+  for (;;)
+    {
+      gsize part = MIN (size - done, input->end - input->start);
+      memcpy ((char *)buffer + done, input->buffer + input->start, part);
+      input->start += part;
+      done += part;
+      if (done == size || input->drained)
+        return (gssize)done;
+      if (!refill (input, error))
+        return -1;
+    }
+}
+
+gboolean
+input_line (Input *input, char **line, GError **error)
+{
+  char *end;
+  while (!(end = memchr (input->buffer + input->start, '\n', input->end - input->start)) && !input->drained)
+    {
+      if (input->end - input->start > INPUT_MAX_LINE_BYTES)
+        return fail (error, "%s:%" G_GUINT64_FORMAT ": the line is longer than the limit of 1 MiB", input->name,
+                     input->line_number + 1);
+      if (!refill (input, error))
+        return FALSE;
+    }
+
+  *line = input->start < input->end ? input->buffer + input->start : NULL;
+  if (!*line)
+    return TRUE;
+  if (!end)
+    end = input->buffer + input->end;
+  input->start = MIN ((gsize)(end - input->buffer) + 1, input->end);
+  input->line_number++;
+  if (end > *line && end[-1] == '\r')
+    end--;
+  *end = '\0';
+  return TRUE;
+}
+
+guint64
+input_line_number (const Input *input)
+{
+  return input->line_number;
+}

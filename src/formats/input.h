@@ -1,0 +1,44 @@
+/* An input: the bytes of a file or of an archive's member, read front to back and unpacked on the way if they are
+ * compressed (gzip, bzip2, xz, zstd, lz4). A folder is an input without bytes. */
+#pragma once
+
+#include <glib.h>
+
+enum
+{
+  INPUT_HEAD_BYTES = 64 * 1024,
+  INPUT_MAX_LINE_BYTES = 1024 * 1024,
+};
+
+typedef struct Input Input;
+
+/* Like read(2): the number of bytes, 0 at the end, -1 with `error` set. */
+typedef gssize (*InputReadFunc) (gpointer data, void *buffer, gsize size, GError **error);
+
+/* `name` is what messages call it; NULL for its path. */
+Input *input_open (const char *path, const char *name, GError **error);
+Input *input_open_stream (const char *name, InputReadFunc read, gpointer data, GError **error);
+void input_close (Input *input);
+
+const char *input_name (const Input *input);
+
+/* For readers that seek. NULL if the bytes are not those of a plain file. */
+const char *input_path (const Input *input);
+
+/* NULL unless it is a folder. */
+const char *input_folder (const Input *input);
+
+/* The first INPUT_HEAD_BYTES, or all of a shorter input, followed by a NUL. They are still to be read. */
+const char *input_head (const Input *input, gsize *size);
+
+/* Fills the buffer unless the input ends first. Returns the number of bytes, or -1. */
+gssize input_read (Input *input, void *buffer, gsize size, GError **error);
+
+/* The next line without its end, which the caller may change and which lasts until the next call. `*line` is NULL at
+ * the end of the input. */
+gboolean input_line (Input *input, char **line, GError **error);
+
+/* Of the line last read, from 1. */
+guint64 input_line_number (const Input *input);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Input, input_close)
