@@ -1,0 +1,3 @@
+SELECT * FROM located ORDER BY scene_id;
+SELECT * FROM scene_label ORDER BY scene_id, name;
+SELECT scene_id, stage FROM withholding ORDER BY scene_id, stage;

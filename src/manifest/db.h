@@ -1,0 +1,74 @@
+/* SQL for this folder's files, and for no others.
+ *
+ * `types` has a letter for each argument that is bound: t const char *, i gint64, b int, r double. NULL, SCENE_UNKNOWN
+ * and NaN are bound as NULL, and read back so. */
+#pragma once
+
+#include "base/scene.h"
+#include "manifest/manifest.h"
+#include "manifest/settings.h"
+
+#include <sqlite3.h>
+
+#define SPOOL_FOLDER HIDDEN_FOLDER "/spool"
+
+struct Manifest
+{
+  sqlite3 *db;
+  char *dir, *path, *command;
+  ManifestMode mode;
+  int lock_fd;
+  gint64 run_id; /* from the first manifest_begin on */
+  gboolean run_committed;
+  GHashTable *statements;
+  Spool *spool;
+  gboolean spool_is_ours; /* to remove, since nothing in it is committed */
+  Settings settings;
+  GStringChunk *setting_texts;
+};
+
+/* Sets an error from SQLite's last one, and returns FALSE. */
+gboolean db_fail (Manifest *manifest, GError **error);
+
+/* Runs any number of statements that take no arguments. */
+gboolean db_script (Manifest *manifest, const char *sql, GError **error);
+
+/* Runs one statement. It is prepared once, so this is the way to insert many rows too. */
+gboolean db_run (Manifest *manifest, GError **error, const char *sql, const char *types, ...);
+
+/* The first column of the first row, or SCENE_UNKNOWN. */
+gboolean db_integer (Manifest *manifest, gint64 *value, GError **error, const char *sql, const char *types, ...);
+
+/*   g_auto (Rows) rows = db_query (manifest, "SELECT ... WHERE x = ?", "t", text);
+ *   while (rows_next (&rows))
+ *     ...
+ *   return rows_check (&rows, error);
+ */
+typedef struct
+{
+  Manifest *manifest;
+  sqlite3_stmt *statement;
+  int status;
+} Rows;
+
+Rows db_query (Manifest *manifest, const char *sql, const char *types, ...);
+gboolean rows_next (Rows *rows);
+gboolean rows_check (Rows *rows, GError **error);
+void rows_clear (Rows *rows);
+
+/* The text lasts until the next row. */
+const char *rows_text (const Rows *rows, int column);
+gint64 rows_integer (const Rows *rows, int column);
+double rows_real (const Rows *rows, int column);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rows, rows_clear)
+
+/* Appends the remaining rows to `set`. A column goes into the field of its name, and the first must be scene_id. */
+gboolean db_read_scenes (Rows *rows, SceneSet *set, GError **error);
+
+/* Inserts a row for each scene into the columns of `table` that are named like a field. If the table has the column
+ * source_id, that is given too. */
+gboolean db_insert_scenes (Manifest *manifest, const char *table, gint64 source_id, const SceneSet *set,
+                           GError **error);
+
+gboolean db_load_settings (Manifest *manifest, GError **error);

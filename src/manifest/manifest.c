@@ -1,0 +1,240 @@
+#include "manifest/manifest.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/resource.h"
+#include "base/versions.h"
+#include "manifest/db.h"
+#include "manifest/pending.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+
+enum
+{
+  APPLICATION_ID = 0x474F4F53, /* GOOS */
+  FORMAT_VERSION = 1,
+  BUSY_TIMEOUT_MS = 30 * 1000,
+};
+
+static const char *const schema[]
+    = { "sql/core.sql", "sql/sources.sql", "sql/locate.sql", "sql/imagery.sql", "sql/split.sql", "sql/views.sql" };
+
+static void
+finalize (gpointer statement)
+{
+  sqlite3_finalize (statement);
+}
+
+static Manifest *
+manifest_new (const char *dir, const char *name, ManifestMode mode, const char *command)
+{
+  Manifest *manifest = g_new (Manifest, 1);
+  g_autofree char *real_dir = realpath (dir, NULL);
+  *manifest = (Manifest){ .dir = g_canonicalize_filename (real_dir ? real_dir : dir, NULL),
+                          .command = g_strdup (command),
+                          .mode = mode,
+                          .lock_fd = -1,
+                          .statements = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, finalize),
+                          .setting_texts = g_string_chunk_new (1024) };
+  manifest->path = manifest_path (manifest, name);
+  return manifest;
+}
+
+static gboolean
+lock (Manifest *manifest, GError **error)
+{
+  manifest->lock_fd = open (manifest->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (manifest->lock_fd >= 0 && flock (manifest->lock_fd, LOCK_EX | LOCK_NB) == 0)
+    return TRUE;
+  if (errno == EWOULDBLOCK)
+    return fail (error, "%s: another gooseprep is changing this dataset; wait until it ends", manifest->dir);
+  return fail_errno (error, "cannot lock %s", manifest->dir);
+}
+
+static gboolean
+fail_for_no_dataset (const Manifest *manifest, GError **error)
+{
+  return fail (error, "%s: no dataset here; make one with `gooseprep init`, or name its folder with -C", manifest->dir);
+}
+
+/* Reads only, so that a file which is refused stays untouched. An empty file is what a stopped `init` leaves. */
+static gboolean
+check_identity (Manifest *manifest, GError **error)
+{
+  g_auto (Rows) header = db_query (manifest,
+                                   "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
+                                   " FROM pragma_application_id, pragma_user_version",
+                                   "");
+  if (!rows_next (&header) && header.status != SQLITE_NOTADB)
+    return db_fail (manifest, error);
+  if (header.status == SQLITE_ROW && rows_integer (&header, 0) == 0 && rows_integer (&header, 2) == 0)
+    return manifest->mode == MANIFEST_CREATE || fail_for_no_dataset (manifest, error);
+  if (header.status == SQLITE_NOTADB || rows_integer (&header, 0) != APPLICATION_ID)
+    return fail (error, "%s: this is not a gooseprep manifest; it was left as it is", manifest->path);
+  if (rows_integer (&header, 1) > FORMAT_VERSION)
+    return fail (error, "%s: its format is version %" G_GINT64_FORMAT ", and this gooseprep reads up to %d; upgrade it",
+                 manifest->path, rows_integer (&header, 1), FORMAT_VERSION);
+  if (manifest->mode == MANIFEST_CREATE)
+    return fail (error, "%s: a dataset is here already; change its settings with `gooseprep config`", manifest->dir);
+  return TRUE;
+}
+
+static gboolean
+create_schema (Manifest *manifest, GError **error)
+{
+  g_autofree char *identity
+      = g_strdup_printf ("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID, FORMAT_VERSION);
+  if (!db_script (manifest, "BEGIN IMMEDIATE", error) || !db_script (manifest, identity, error))
+    return FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (schema); i++)
+    if (!db_script (manifest, resource_text (schema[i]), error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+connect (Manifest *manifest, GError **error)
+{
+  if (manifest->mode != MANIFEST_CREATE && !file_stamp (manifest->path, NULL))
+    return errno == ENOENT ? fail_for_no_dataset (manifest, error) : fail_errno (error, "%s", manifest->path);
+  if (manifest->mode != MANIFEST_READ && !lock (manifest, error))
+    return FALSE;
+
+  /* A reader may have to roll back a stopped writer's journal. SQLite falls back to read-only by itself. */
+  int flags
+      = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (manifest->mode == MANIFEST_CREATE ? SQLITE_OPEN_CREATE : 0);
+  if (sqlite3_open_v2 (manifest->path, &manifest->db, flags, NULL) != SQLITE_OK)
+    return db_fail (manifest, error);
+  sqlite3_busy_timeout (manifest->db, BUSY_TIMEOUT_MS);
+  if (!check_identity (manifest, error)
+      || !db_script (manifest,
+                     "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536;"
+                     "PRAGMA temp_store = MEMORY",
+                     error))
+    return FALSE;
+
+  switch (manifest->mode)
+    {
+    case MANIFEST_READ:
+      return db_script (manifest, "PRAGMA query_only = ON; BEGIN", error);
+    case MANIFEST_WRITE:
+      return pending_finish (manifest, error);
+    default:
+      return create_schema (manifest, error);
+    }
+}
+
+Manifest *
+manifest_open (const char *dir, ManifestMode mode, const char *command, GError **error)
+{
+  if (mode == MANIFEST_CREATE && !folder_make (dir, error))
+    return NULL;
+  g_autoptr (Manifest) manifest = manifest_new (dir, MANIFEST_NAME, mode, command);
+  if (!connect (manifest, error) || !db_load_settings (manifest, error))
+    return NULL;
+  /* Only now is the spool known to hold nothing that a stopped writer had committed. */
+  manifest->spool_is_ours = mode == MANIFEST_WRITE;
+  return g_steal_pointer (&manifest);
+}
+
+Manifest *
+manifest_open_file (const char *path, GError **error)
+{
+  g_autofree char *dir = g_path_get_dirname (path), *name = g_path_get_basename (path);
+  g_autoptr (Manifest) manifest = manifest_new (dir, name, MANIFEST_READ, NULL);
+  return connect (manifest, error) && db_load_settings (manifest, error) ? g_steal_pointer (&manifest) : NULL;
+}
+
+/* Leaves no spool behind, and the manifest as one file that can be copied, or read where nothing can be written. */
+static void
+tidy (Manifest *manifest)
+{
+  g_autofree char *spool = manifest_path (manifest, SPOOL_FOLDER), *hidden = manifest_path (manifest, HIDDEN_FOLDER);
+  folder_remove (spool, NULL);
+  rmdir (hidden);
+  sqlite3_busy_timeout (manifest->db, 0);
+  db_script (manifest, "PRAGMA journal_mode = DELETE", NULL);
+}
+
+void
+manifest_close (Manifest *manifest)
+{
+  g_hash_table_unref (manifest->statements);
+  if (manifest->db && !sqlite3_get_autocommit (manifest->db))
+    db_script (manifest, "ROLLBACK", NULL);
+  if (manifest->spool_is_ours)
+    tidy (manifest);
+  sqlite3_close (manifest->db);
+  if (manifest->lock_fd >= 0)
+    close (manifest->lock_fd);
+  g_clear_pointer (&manifest->spool, spool_free);
+  g_string_chunk_free (manifest->setting_texts);
+  g_free (manifest->dir);
+  g_free (manifest->path);
+  g_free (manifest->command);
+  g_free (manifest);
+}
+
+const char *
+manifest_dir (const Manifest *manifest)
+{
+  return manifest->dir;
+}
+
+char *
+manifest_path (const Manifest *manifest, const char *relative_path)
+{
+  return g_build_filename (manifest->dir, relative_path, NULL);
+}
+
+Spool *
+manifest_spool (Manifest *manifest, GError **error)
+{
+  g_assert (manifest->spool_is_ours);
+  g_autofree char *folder = manifest_path (manifest, SPOOL_FOLDER);
+  if (!manifest->spool)
+    manifest->spool = spool_new (folder, error);
+  return manifest->spool;
+}
+
+gboolean
+manifest_begin (Manifest *manifest, GError **error)
+{
+  /* With a write-ahead log, readers go on while we write. A new manifest is in its first transaction already. */
+  if (manifest->mode != MANIFEST_CREATE && !db_script (manifest, "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE", error))
+    return FALSE;
+  if (manifest->run_committed)
+    return TRUE;
+  g_autofree char *libraries = versions_describe (", ");
+  if (!db_run (manifest, error,
+               "INSERT INTO run (command, started, libraries) VALUES (?, strftime('%Y-%m-%dT%H:%M:%SZ'), ?)", "tt",
+               manifest->command, libraries))
+    return FALSE;
+  manifest->run_id = sqlite3_last_insert_rowid (manifest->db);
+  return TRUE;
+}
+
+gboolean
+manifest_commit (Manifest *manifest, GError **error)
+{
+  if (!pending_sync_spool (manifest, error))
+    return FALSE;
+  /* From here until they are in place, the spooled files may be the only copies of what the manifest lists. */
+  gboolean spool_was_ours = manifest->spool_is_ours;
+  manifest->spool_is_ours = FALSE;
+  if (!db_script (manifest, "COMMIT", error) || !pending_finish (manifest, error))
+    return FALSE;
+  manifest->spool_is_ours = spool_was_ours;
+  manifest->run_committed = TRUE;
+  return TRUE;
+}
+
+void
+manifest_rollback (Manifest *manifest)
+{
+  db_script (manifest, "ROLLBACK", NULL);
+  db_load_settings (manifest, NULL);
+}

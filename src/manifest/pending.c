@@ -1,0 +1,136 @@
+#include "manifest/pending.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "manifest/db.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* A later action on a path takes the place of an earlier removal or installation, which would otherwise undo it when
+ * the log is played a second time. */
+static gboolean
+note (Manifest *manifest, const char *action, const char *origin, const char *path, GError **error)
+{
+  return (g_str_equal (action, "move")
+          || db_run (manifest, error, "DELETE FROM pending WHERE path = ? AND action <> 'move'", "t", path))
+         && db_run (manifest, error, "INSERT INTO pending (action, origin, path) VALUES (?, ?, ?)", "ttt", action,
+                    origin, path);
+}
+
+gboolean
+pending_install (Manifest *manifest, const Spooled *file, const char *path, GError **error)
+{
+  g_autofree char *origin = g_strdup_printf (SPOOL_FOLDER "/%u", file->number);
+  return note (manifest, "install", origin, path, error);
+}
+
+gboolean
+pending_move (Manifest *manifest, const char *origin, const char *path, GError **error)
+{
+  return note (manifest, "move", origin, path, error);
+}
+
+gboolean
+pending_remove (Manifest *manifest, const char *path, GError **error)
+{
+  return note (manifest, "remove", NULL, path, error);
+}
+
+static gboolean
+exists (const char *path)
+{
+  struct stat status;
+  return lstat (path, &status) == 0;
+}
+
+gboolean
+pending_is_free (Manifest *manifest, const char *path, gboolean *is_free, GError **error)
+{
+  g_autofree char *full_path = manifest_path (manifest, path);
+  gint64 leaving = 0;
+  *is_free = !exists (full_path);
+  if (!*is_free
+      && !db_integer (manifest, &leaving, error,
+                      "SELECT EXISTS (SELECT 1 FROM pending WHERE path = ?1 AND action = 'remove')"
+                      " OR EXISTS (SELECT 1 FROM pending WHERE origin = ?1)",
+                      "t", path))
+    return FALSE;
+  *is_free |= leaving == 1;
+  return TRUE;
+}
+
+gboolean
+pending_sync_spool (Manifest *manifest, GError **error)
+{
+  gboolean any = FALSE;
+  g_auto (Rows) rows = db_query (manifest, "SELECT origin FROM pending WHERE action = 'install' ORDER BY id", "");
+  for (; rows_next (&rows); any = TRUE)
+    {
+      g_autofree char *path = manifest_path (manifest, rows_text (&rows, 0));
+      if (!file_sync (path, error))
+        return FALSE;
+    }
+  return rows_check (&rows, error) && (!any || file_sync (spool_folder (manifest->spool), error));
+}
+
+/* Adds the folders above `path` to a set. */
+static void
+add_folders (GHashTable *folders, const char *path)
+{
+  char *folder = g_path_get_dirname (path);
+  if (g_hash_table_add (folders, folder) && !g_str_equal (folder, "."))
+    add_folders (folders, folder);
+}
+
+static gboolean
+carry_out (Manifest *manifest, const char *action, const char *origin, const char *path, GHashTable *folders,
+           GError **error)
+{
+  g_autofree char *to = manifest_path (manifest, path);
+  add_folders (folders, path);
+  if (g_str_equal (action, "remove"))
+    return unlink (to) == 0 || errno == ENOENT || fail_errno (error, "cannot remove %s", to);
+
+  g_autofree char *from = manifest_path (manifest, origin);
+  add_folders (folders, origin);
+  if (!exists (from) || (g_str_equal (action, "move") && exists (to)))
+    return TRUE;
+  if (rename (from, to) == 0)
+    return TRUE;
+  g_autofree char *folder = g_path_get_dirname (to);
+  return folder_make (folder, error) && (rename (from, to) == 0 || fail_errno (error, "cannot write %s", to));
+}
+
+/* Removes the folders that have become empty, the deepest first, and makes the entries of the others durable. */
+static gboolean
+settle_folders (Manifest *manifest, GHashTable *folders, GError **error)
+{
+  guint count;
+  g_autofree gpointer *names = g_hash_table_get_keys_as_array (folders, &count);
+  qsort (names, count, sizeof *names, text_compare_indirect);
+  while (count-- > 0)
+    {
+      g_autofree char *folder = manifest_path (manifest, names[count]);
+      gboolean gone = !g_str_has_prefix (names[count], ".") && rmdir (folder) == 0;
+      if (!gone && exists (folder) && !file_sync (folder, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+pending_finish (Manifest *manifest, GError **error)
+{
+  g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_auto (Rows) rows = db_query (manifest, "SELECT action, origin, path FROM pending ORDER BY id", "");
+  while (rows_next (&rows))
+    if (!carry_out (manifest, rows_text (&rows, 0), rows_text (&rows, 1), rows_text (&rows, 2), folders, error))
+      return FALSE;
+  if (!rows_check (&rows, error))
+    return FALSE;
+  return g_hash_table_size (folders) == 0
+         || (settle_folders (manifest, folders, error) && db_script (manifest, "DELETE FROM pending", error));
+}

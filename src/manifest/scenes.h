@@ -1,0 +1,15 @@
+/* The dataset's scenes, with their labels. They come in the order of the scene table: by time, then by id. */
+#pragma once
+
+#include "base/scene.h"
+#include "manifest/manifest.h"
+
+typedef enum
+{
+  SCENES_LOCATED, /* all, as `locate` left them: split, dop20_date and test_buffered are only what a table gave */
+  SCENES_ALL,     /* all, with what the later stages added */
+  SCENES_KEPT,    /* the rows of scenes.csv */
+} SceneSelection;
+
+/* A withheld scene has its withheld_reason. For SCENES_LOCATED, only the reasons of the stages before `split` count. */
+SceneSet *manifest_load_scenes (Manifest *manifest, SceneSelection selection, GError **error);

@@ -1,0 +1,110 @@
+#include "manifest/setting-table.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum
+{
+  LOCATE = 1 << STAGE_LOCATE,
+  FETCH = 1 << STAGE_FETCH,
+  CROP = 1 << STAGE_CROP,
+  SPLIT = 1 << STAGE_SPLIT,
+  EXPORT = 1 << STAGE_EXPORT,
+  GEOMETRY = LOCATE | FETCH | CROP | SPLIT | EXPORT,
+};
+
+gboolean
+settings_parse_ratios (const char *text, double shares[3], GError **error)
+{
+  g_auto (GStrv) parts = g_strsplit_set (text, "/:", -1);
+  gboolean valid = g_strv_length (parts) == 3;
+  double sum = 0;
+  for (int i = 0; valid && i < 3; i++)
+    {
+      valid = text_to_double (g_strstrip (parts[i]), &shares[i]) && shares[i] >= 0 && shares[i] <= 1e9;
+      sum += shares[i];
+    }
+  if (!valid || sum == 0)
+    return fail (error, "give the shares of train, dev and test, like 70/10/20; a zero drops that split");
+  for (int i = 0; i < 3; i++)
+    shares[i] /= sum;
+  return TRUE;
+}
+
+static gboolean
+check_ratios (const char *value, GError **error)
+{
+  double shares[3];
+  return settings_parse_ratios (value, shares, error);
+}
+
+#define ROW(key_, type_, field, fallback_, stages_, ...)                                                               \
+  {                                                                                                                    \
+    .key = (key_), .type = SETTING_##type_, .offset = offsetof (Settings, field), .fallback = (fallback_),             \
+    .stages = (stages_), __VA_ARGS__                                                                                   \
+  }
+
+const Setting setting_table[] = {
+  ROW ("preset", CHOICE, preset, "gooseloc", GEOMETRY, .choices = "gooseloc, lidardustx"),
+  ROW ("seed", INTEGER, seed, "0", LOCATE | SPLIT, .max = G_MAXUINT32),
+  ROW ("crs", TEXT, crs, "EPSG:25832", GEOMETRY, ),
+
+  ROW ("imagery.source", PLACE, imagery_source, "bavaria-dop20", FETCH, ),
+  ROW ("imagery.mirrors", TEXT, imagery_mirrors, "", 0, ),
+  ROW ("imagery.metalink", PLACE, imagery_metalink, "", FETCH, ),
+  ROW ("imagery.cache", PLACE, imagery_cache, "", FETCH, ),
+  ROW ("imagery.connections", INTEGER, imagery_connections, "4", 0, .min = 1, .max = 32),
+  ROW ("imagery.licence", TEXT, imagery_licence, "", EXPORT, ),
+  ROW ("imagery.credit", TEXT, imagery_credit, "", EXPORT, ),
+
+  ROW ("crop.size", INTEGER, crop_size_px, "1024", GEOMETRY, .min = 16, .max = 8192, .unit = "px"),
+  ROW ("crop.gsd", REAL, crop_gsd_m, "0.2", GEOMETRY, .min = 0.01, .max = 100, .unit = "m"),
+  ROW ("crop.jitter", INTEGER, crop_jitter_px, "512", LOCATE, .max = 8192, .unit = "px"),
+  ROW ("crop.format", CHOICE, crop_format, "jpeg", CROP, .choices = "jpeg, png, geotiff"),
+  ROW ("crop.quality", INTEGER, crop_quality, "95", CROP, .min = 1, .max = 100),
+
+  ROW ("locate.max-gap", REAL, locate_max_gap_s, "1.5", LOCATE, .max = 3600, .unit = "s"),
+  ROW ("heading.north", CHOICE, heading_north, "grid", LOCATE | EXPORT, .choices = "grid, true"),
+
+  ROW ("split.ratios", TEXT, split_ratios, "70/10/20", SPLIT, .check = check_ratios),
+  ROW ("split.balance", TEXT, split_balance, "season,terrain", SPLIT, ),
+  ROW ("split.group", CHOICE, split_group, "cell", SPLIT, .choices = "cell, drive, day, sequence"),
+  ROW ("split.cell", REAL, split_cell_m, "1000", LOCATE | SPLIT, .min = 1, .max = 1e6, .unit = "m"),
+  ROW ("split.buffer", REAL, split_buffer_m, "0", SPLIT, .max = 1e5, .unit = "m"),
+  ROW ("split.pin", TEXT, split_pin, "", SPLIT, ),
+  ROW ("test.max-gnss-offset", REAL, test_max_gnss_offset_m, "5", SPLIT, .max = 1e9, .unit = "m"),
+  { 0 },
+};
+
+const char *
+setting_default (const Setting *setting, const char *preset)
+{
+  static const struct
+  {
+    const char *preset, *key, *value;
+  } departures[] = {
+    { "lidardustx", "split.ratios", "70/0/30" },
+    { "lidardustx", "split.group", "sequence" },
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS (departures); i++)
+    if (g_strcmp0 (departures[i].preset, preset) == 0 && g_str_equal (departures[i].key, setting->key))
+      return departures[i].value;
+  return setting->fallback;
+}
+
+gboolean
+settings_have_map (const Settings *settings)
+{
+  return g_str_equal (settings->preset, "gooseloc");
+}
+
+gboolean
+settings_check (const Settings *settings, GError **error)
+{
+  if (settings->crop_jitter_px > settings->crop_size_px)
+    return fail (error,
+                 "crop.jitter (%" G_GINT64_FORMAT " px) is the square in which the vehicle falls, so it cannot exceed "
+                 "crop.size (%" G_GINT64_FORMAT " px); set both",
+                 settings->crop_jitter_px, settings->crop_size_px);
+  return TRUE;
+}

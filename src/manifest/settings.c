@@ -1,0 +1,171 @@
+#include "manifest/settings.h"
+
+#include "base/error.h"
+#include "manifest/db.h"
+#include "manifest/setting-table.h"
+
+#include <math.h>
+#include <string.h>
+
+#define FIELD(type, settings, setting) G_STRUCT_MEMBER (type, settings, (setting)->offset)
+
+static const Setting *
+find (const char *key, GError **error)
+{
+  for (const Setting *setting = setting_table; setting->key; setting++)
+    if (g_ascii_strcasecmp (setting->key, key) == 0)
+      return setting;
+  error_set (error, "there is no setting \"%s\"; `gooseprep config` lists them all", key);
+  return NULL;
+}
+
+static void
+assign (Manifest *manifest, const Setting *setting, const char *value)
+{
+  if (setting->type == SETTING_INTEGER)
+    FIELD (gint64, &manifest->settings, setting) = g_ascii_strtoll (value, NULL, 10);
+  else if (setting->type == SETTING_REAL)
+    FIELD (double, &manifest->settings, setting) = g_ascii_strtod (value, NULL);
+  else
+    FIELD (const char *, &manifest->settings, setting) = g_string_chunk_insert_const (manifest->setting_texts, value);
+}
+
+gboolean
+db_load_settings (Manifest *manifest, GError **error)
+{
+  /* The preset is the table's first row, so it is known before the defaults that depend on it. */
+  for (const Setting *setting = setting_table; setting->key; setting++)
+    {
+      g_auto (Rows) stored = db_query (manifest, "SELECT value FROM settings WHERE key = ?", "t", setting->key);
+      gboolean is_set = rows_next (&stored);
+      if (!rows_check (&stored, error))
+        return FALSE;
+      assign (manifest, setting,
+              is_set ? rows_text (&stored, 0) : setting_default (setting, manifest->settings.preset));
+    }
+  return TRUE;
+}
+
+const Settings *
+manifest_settings (const Manifest *manifest)
+{
+  return &manifest->settings;
+}
+
+static char *
+normalise_number (const Setting *setting, const char *value, GError **error)
+{
+  char *end;
+  double number = g_ascii_strtod (value, &end);
+  gboolean whole = setting->type == SETTING_INTEGER, read = end != value;
+  end += strspn (end, " ");
+  if (read && (!*end || g_strcmp0 (end, setting->unit) == 0) && number >= setting->min && number <= setting->max
+      && (!whole || number == floor (number)))
+    return g_strdup (text_decimal (number, 0).text);
+  error_set (error, "give a %snumber from %s to %s%s%s%s", whole ? "whole " : "", text_decimal (setting->min, 0).text,
+             text_decimal (setting->max, 0).text, setting->unit ? " " : "", setting->unit ? setting->unit : "",
+             !whole && strchr (value, ',') ? ", with a decimal point" : "");
+  return NULL;
+}
+
+static char *
+normalise_choice (const Setting *setting, const char *value, GError **error)
+{
+  g_auto (GStrv) choices = g_strsplit (setting->choices, ", ", -1);
+  for (char **choice = choices; *choice; choice++)
+    if (g_ascii_strcasecmp (*choice, value) == 0)
+      return g_strdup (*choice);
+  error_set (error, "give one of: %s", setting->choices);
+  return NULL;
+}
+
+/* A path is made absolute, since later commands may run in any folder. A bare word may be a preset's name. */
+static char *
+normalise_place (const char *value)
+{
+  gboolean is_path = g_file_test (value, G_FILE_TEST_EXISTS) || (strchr (value, '/') && !strchr (value, ':'));
+  return is_path ? g_canonicalize_filename (value, NULL) : g_strdup (value);
+}
+
+static char *
+normalise (const Setting *setting, const char *value, GError **error)
+{
+  if (setting->check && !setting->check (value, error))
+    return NULL;
+  switch (setting->type)
+    {
+    case SETTING_TEXT:
+      return g_strdup (value);
+    case SETTING_CHOICE:
+      return normalise_choice (setting, value, error);
+    case SETTING_PLACE:
+      return normalise_place (value);
+    default:
+      return normalise_number (setting, value, error);
+    }
+}
+
+gboolean
+manifest_set (Manifest *manifest, const char *key, const char *value, SettingOrigin origin, GError **error)
+{
+  const Setting *setting = find (key, error);
+  if (!setting)
+    return FALSE;
+  /* The manifest is meant to be passed on. */
+  if (g_regex_match_simple ("://[^/]*@", value, 0, 0))
+    return fail (error, "%s: a user or password would be stored with the URL; put them into ~/.netrc", setting->key);
+
+  g_autofree char *normal = *value ? normalise (setting, value, error) : NULL;
+  if (*value && !normal)
+    return fail_in (error, "%s=%s: ", setting->key, value);
+  return db_run (manifest, error,
+                 "INSERT INTO setting_change (run_id, key, value, chosen) SELECT ?1, ?2, ?3, ?4"
+                 " WHERE NOT EXISTS (SELECT 1 FROM settings WHERE key = ?2"
+                 "                   AND (chosen > ?4 OR (chosen = ?4 AND value = ?3)))",
+                 "ittb", manifest->run_id, setting->key, normal, origin == SETTING_CHOSEN)
+         && db_load_settings (manifest, error);
+}
+
+gboolean
+manifest_setting_is_chosen (Manifest *manifest, const char *key, gboolean *chosen, GError **error)
+{
+  gint64 value;
+  if (!db_integer (manifest, &value, error, "SELECT chosen FROM settings WHERE key = ?", "t", key))
+    return FALSE;
+  *chosen = value == 1;
+  return TRUE;
+}
+
+const char *
+setting_key (gsize index)
+{
+  return setting_table[index].key;
+}
+
+static char *
+spell (const Settings *settings, const Setting *setting)
+{
+  if (setting->type == SETTING_INTEGER)
+    return g_strdup_printf ("%" G_GINT64_FORMAT, FIELD (gint64, settings, setting));
+  if (setting->type == SETTING_REAL)
+    return g_strdup (text_decimal (FIELD (double, settings, setting), 0).text);
+  return g_strdup (FIELD (const char *, settings, setting));
+}
+
+char *
+settings_spell (const Settings *settings, const char *key, GError **error)
+{
+  const Setting *setting = find (key, error);
+  return setting ? spell (settings, setting) : NULL;
+}
+
+void
+settings_add_to_digest (const Settings *settings, Stage stage, Digest *digest)
+{
+  for (const Setting *setting = setting_table; setting->key; setting++)
+    if (setting->stages & 1U << stage)
+      {
+        g_autofree char *value = spell (settings, setting);
+        digest_addf (digest, "%s=%s", setting->key, value);
+      }
+}
