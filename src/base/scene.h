@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #define SCENE_UNKNOWN G_MININT64
+#define TERRAIN_UNKNOWN "unknown"
 
 typedef struct
 {

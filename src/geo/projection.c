@@ -14,6 +14,7 @@ struct Projection
   PJ *operation; /* longitude, latitude to east, north */
   double degree; /* in the datum's own angular unit */
   gboolean metric;
+  double west, south, east, north; /* the area of use, in degrees */
 };
 
 /* The size of a system's unit, in metres or radians. */
@@ -44,6 +45,13 @@ set_up (Projection *projection, const char *crs, GError **error)
   double unit_rad = axis_unit (context, datum);
   projection->degree = fabs (unit_rad / RAD_PER_DEG - 1) < 1e-9 ? 1 : RAD_PER_DEG / unit_rad;
   projection->metric = axis_unit (context, map) == 1;
+  if (!proj_get_area_of_use (context, map, &projection->west, &projection->south, &projection->east, &projection->north,
+                             NULL)
+      || projection->west < -180)
+    {
+      projection->west = -(projection->east = 180);
+      projection->south = -(projection->north = 90);
+    }
   return TRUE;
 }
 
@@ -68,6 +76,15 @@ gboolean
 projection_is_metric (const Projection *projection)
 {
   return projection->metric;
+}
+
+gboolean
+projection_suits (const Projection *projection, double lat, double lon)
+{
+  const double margin_deg = 6;
+  double width_deg = projection->east - projection->west + (projection->east < projection->west ? 360 : 0);
+  return lat >= projection->south - margin_deg && lat <= projection->north + margin_deg
+         && wrap_360 (lon - projection->west + margin_deg) <= width_deg + 2 * margin_deg;
 }
 
 gboolean
@@ -101,6 +118,12 @@ projection_distortion (Projection *projection, double lat, double lon)
   double ground_m = geodesic_distance_m (lat - half_step_deg, lon, lat + half_step_deg, lon, NULL);
   return (Distortion){ .convergence_deg = -atan2 (north_e - south_e, north_n - south_n) / RAD_PER_DEG,
                        .scale = hypot (north_e - south_e, north_n - south_n) / ground_m };
+}
+
+int
+utm_epsg_code (double lat, double lon)
+{
+  return (lat < 0 ? 32701 : 32601) + (int)(wrap_360 (lon + 180) / 6);
 }
 
 static struct geod_geodesic

@@ -12,6 +12,10 @@ void projection_free (Projection *projection);
 
 gboolean projection_is_metric (const Projection *projection);
 
+/* Whether a point is in the area that the system is meant for, or at most a UTM zone's width outside it: a state may
+ * well keep to one zone beyond its edge, as Bavaria does. */
+gboolean projection_suits (const Projection *projection, double lat, double lon);
+
 /* These return FALSE for a point that the map cannot hold. */
 gboolean projection_to_map (Projection *projection, double lat, double lon, double *east, double *north);
 gboolean projection_to_degrees (Projection *projection, double east, double north, double *lat, double *lon);
@@ -23,6 +27,9 @@ typedef struct
 } Distortion;
 
 Distortion projection_distortion (Projection *projection, double lat, double lon);
+
+/* The EPSG code of the WGS 84 UTM zone around a point. */
+int utm_epsg_code (double lat, double lon);
 
 /* The shortest way over the GRS 80 ellipsoid. `heading_true_deg`, at the start, may be NULL. */
 double geodesic_distance_m (double from_lat, double from_lon, double to_lat, double to_lon, double *heading_true_deg);

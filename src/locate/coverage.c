@@ -1,0 +1,119 @@
+#include "locate/coverage.h"
+
+#include "base/utc.h"
+
+#include <math.h>
+
+enum
+{
+  GPS_AHEAD_OF_UTC_S = 18,
+  MAX_ZONE_HOURS = 14,
+};
+
+typedef struct
+{
+  const char *drive;
+  gint64 first_ns, last_ns;
+  guint64 scenes, uncovered;
+} Span;
+
+static gboolean
+covers (const Track *track, const Span *span, gint64 offset_s)
+{
+  return track->first_ns + offset_s * NS_PER_S <= span->first_ns
+         && span->last_ns <= track->last_ns + offset_s * NS_PER_S;
+}
+
+/* The track whose ends are nearest to the drive's. */
+static const Track *
+nearest_track (const GArray *tracks, const Span *span)
+{
+  const Track *nearest = NULL;
+  gint64 least_ns = G_MAXINT64;
+  for (guint i = 0; i < tracks->len; i++)
+    {
+      const Track *track = &g_array_index (tracks, Track, i);
+      gint64 overhang_ns = MAX (track->first_ns - span->first_ns, span->last_ns - track->last_ns);
+      if (overhang_ns < least_ns)
+        {
+          least_ns = overhang_ns;
+          nearest = track;
+        }
+    }
+  return nearest;
+}
+
+/* The smallest of the usual clock errors that, added to the log's times, makes it cover the drive. 0 if none does. */
+static gint64
+explaining_offset_s (const Track *track, const Span *span)
+{
+  static const int leaps_s[] = { 0, -GPS_AHEAD_OF_UTC_S, GPS_AHEAD_OF_UTC_S };
+  for (int hours = 0; hours <= MAX_ZONE_HOURS; hours++)
+    for (gsize i = 0; i < G_N_ELEMENTS (leaps_s); i++)
+      for (int sign = -1; sign <= 1; sign += 2)
+        if (covers (track, span, sign * hours * 3600 + leaps_s[i]))
+          return sign * hours * 3600 + leaps_s[i];
+  return 0;
+}
+
+static char *
+likely_cause (const Track *track, const Span *span)
+{
+  if (covers (track, span, 0))
+    return g_strdup ("It has gaps there that are longer than locate.max-gap.");
+  gint64 offset_s = explaining_offset_s (track, span), hours = llround (fabs ((double)offset_s) / 3600);
+  if (offset_s == 0)
+    return g_strdup ("Ingest a log that covers the drive.");
+
+  g_autofree char *zone
+      = g_strdup_printf ("%" G_GINT64_FORMAT " hour%s, as between time zones", hours, text_plural ((guint64)hours));
+  const char *leap = "18 s, as between GPS time and UTC";
+  gboolean both = hours && offset_s % 3600;
+  return g_strdup_printf (
+      "A shift of %s%s%s, would cover the drive. If that is the cause, remove the log and ingest it "
+      "with --clock-offset %" G_GINT64_FORMAT ".",
+      hours ? zone : leap, both ? ", and " : "", both ? leap : "", offset_s);
+}
+
+static void
+explain_span (const Logs *logs, const Span *span, const Context *context)
+{
+  g_autofree char *what = g_strdup_printf (
+      "%s: %s of %s scenes have no pose. They were taken from %s to %s", span->drive, text_count (span->uncovered).text,
+      text_count (span->scenes).text, utc_date_time (span->first_ns).text, utc_date_time (span->last_ns).text);
+  const Track *track = nearest_track (logs->tracks, span);
+  if (!track)
+    {
+      context_warn (context, "%s, and the dataset has no pose log; ingest one.", what);
+      return;
+    }
+  g_autofree char *cause = likely_cause (track, span);
+  context_warn (context, "%s, and the nearest log, %s, runs from %s to %s. %s", what, track->name,
+                utc_date_time (track->first_ns).text, utc_date_time (track->last_ns).text, cause);
+}
+
+void
+coverage_explain (const Logs *logs, const SceneSet *set, const Context *context)
+{
+  g_autoptr (GPtrArray) spans = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GHashTable) by_drive = g_hash_table_new (g_str_hash, g_str_equal);
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    {
+      if (!utc_is_plausible (scene->timestamp_ns))
+        continue;
+      const char *drive = scene->drive ? scene->drive : "scene table";
+      Span *span = g_hash_table_lookup (by_drive, drive);
+      if (!span)
+        {
+          span = g_memdup2 (&(Span){ .drive = drive, .first_ns = scene->timestamp_ns }, sizeof (Span));
+          g_ptr_array_add (spans, span);
+          g_hash_table_insert (by_drive, (gpointer)drive, span);
+        }
+      span->last_ns = scene->timestamp_ns;
+      span->scenes++;
+      span->uncovered += isnan (scene->lat) != 0;
+    }
+  for (guint i = 0; i < spans->len; i++)
+    if (((const Span *)spans->pdata[i])->uncovered)
+      explain_span (logs, spans->pdata[i], context);
+}

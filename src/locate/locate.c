@@ -1,0 +1,98 @@
+#include "locate/locate.h"
+
+#include "base/error.h"
+#include "base/utc.h"
+#include "locate/coverage.h"
+#include "locate/given.h"
+#include "locate/place.h"
+#include "locate/pose.h"
+#include "locate/trajectory.h"
+
+#include <math.h>
+
+/* By whole months, and half a year apart on the two sides of the equator. */
+static const char *
+season_of (const char *date, double lat)
+{
+  static const char *const seasons[] = { "winter", "spring", "summer", "autumn" };
+  gint64 month = g_ascii_strtoll (date + sizeof "YYYY", NULL, 10);
+  return seasons[(month / 3 + (lat < 0 ? 2 : 0)) % 4];
+}
+
+static gboolean
+locate_scene (SceneSet *set, Scene *scene, const Logs *logs, Projection *projection, GError **error)
+{
+  gboolean timed = utc_is_plausible (scene->timestamp_ns);
+  if (timed && !pose_from_logs (logs, scene, error))
+    return FALSE;
+  if (isnan (scene->lat) && isnan (scene->utm_e))
+    {
+      scene->withheld_reason = REASON_NO_POSE;
+      scene->withheld_detail = timed ? "no log has fixes near enough before and after it" : "no position and no time";
+      return TRUE;
+    }
+  if (!place_scene (set, scene, manifest_settings (logs->manifest), projection, error))
+    return fail_in (error, "scene %s: ", scene->scene_id);
+  if (!scene->season && scene->date)
+    scene->season = season_of (scene->date, scene->lat);
+  return TRUE;
+}
+
+static void
+summarise (const SceneSet *set, const Context *context)
+{
+  guint64 located = 0, by_travel = 0, without_heading = 0;
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    if (!isnan (scene->lat))
+      {
+        located++;
+        by_travel += g_strcmp0 (scene->heading_origin, "travel") == 0;
+        without_heading += isnan (scene->heading_deg) != 0;
+      }
+  g_autoptr (GString) line = g_string_new (NULL);
+  g_string_printf (line, "locate: %s scene%s located", text_count (located).text, text_plural (located));
+  if (by_travel)
+    g_string_append_printf (line, ", %s with the direction of travel as heading", text_count (by_travel).text);
+  if (without_heading)
+    g_string_append_printf (line, ", %s without a heading", text_count (without_heading).text);
+  if (located < set->count)
+    g_string_append_printf (line, "; %s withheld for lack of a pose", text_count (set->count - located).text);
+  context_note (context, "%s", line->str);
+}
+
+static gboolean
+put_on_map (Manifest *manifest, SceneSet *set, const Context *context, GError **error)
+{
+  const Settings *settings = manifest_settings (manifest);
+  g_autoptr (Projection) projection = projection_new (settings->crs, error);
+  g_autoptr (GArray) tracks = projection ? manifest_list_tracks (manifest, error) : NULL;
+  if (!tracks)
+    return FALSE;
+
+  Logs logs = { manifest, tracks, llround (settings->locate_max_gap_s * NS_PER_S) };
+  for (Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    {
+      if (!locate_scene (set, scene, &logs, projection, error))
+        return FALSE;
+      if (!scene->terrain)
+        scene->terrain = TERRAIN_UNKNOWN;
+    }
+
+  gint64 highest_trajectory;
+  if (!manifest_recall_trajectories (manifest, set, &highest_trajectory, error))
+    return FALSE;
+  trajectories_number (set, highest_trajectory);
+  coverage_explain (&logs, set, context);
+  summarise (set, context);
+  return TRUE;
+}
+
+gboolean
+locate_scenes (Manifest *manifest, const Context *context, GError **error)
+{
+  g_autoptr (SceneSet) set = given_gather (manifest, context, error);
+  if (!set)
+    return FALSE;
+  gboolean on_map = set->count > 0 && settings_have_map (manifest_settings (manifest));
+  return (!on_map || put_on_map (manifest, set, context, error)) && manifest_store_located (manifest, set, error);
+}

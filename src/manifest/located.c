@@ -1,0 +1,126 @@
+#include "manifest/located.h"
+
+#include "manifest/db.h"
+
+SceneSet *
+manifest_load_given_scenes (Manifest *manifest, GError **error)
+{
+  g_autoptr (SceneSet) set = scene_set_new ();
+  g_auto (Rows) rows = db_query (
+      manifest, "SELECT scene_id, g.* FROM given_scene AS g JOIN source_rank USING (source_id) ORDER BY scene_id, rank",
+      "");
+  return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
+}
+
+gboolean
+manifest_each_given_label (Manifest *manifest, GivenLabelFunc func, gpointer data, GError **error)
+{
+  g_auto (Rows) rows = db_query (
+      manifest,
+      "SELECT scene_id, NULL AS from_ns, NULL AS to_ns, l.name, value, iif(kind = 'labels', 2, 0) AS class, rank"
+      "  FROM given_label AS l JOIN source_rank USING (source_id) JOIN source ON id = source_id"
+      " UNION ALL SELECT NULL, from_ns, to_ns, name, value, 1, rank FROM given_span JOIN source_rank USING (source_id)"
+      " ORDER BY class, rank, from_ns, to_ns DESC",
+      "");
+  while (rows_next (&rows))
+    {
+      GivenLabel label = { rows_text (&rows, 0), rows_integer (&rows, 1), rows_integer (&rows, 2), rows_text (&rows, 3),
+                           rows_text (&rows, 4) };
+      if (!func (&label, data, error))
+        return FALSE;
+    }
+  return rows_check (&rows, error);
+}
+
+GArray *
+manifest_list_tracks (Manifest *manifest, GError **error)
+{
+  g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (Track));
+  g_auto (Rows) rows = db_query (manifest,
+                                 "SELECT t.id, first_ns, last_ns, t.kind = 'gnss', place FROM track AS t"
+                                 " JOIN source_rank USING (source_id) JOIN source AS s ON s.id = source_id"
+                                 " WHERE first_ns IS NOT NULL ORDER BY rank DESC, t.name, t.id",
+                                 "");
+  while (rows_next (&rows))
+    {
+      Track track = { .id = rows_integer (&rows, 0),
+                      .first_ns = rows_integer (&rows, 1),
+                      .last_ns = rows_integer (&rows, 2),
+                      .kind = rows_integer (&rows, 3) ? TRACK_GNSS : TRACK_INS };
+      g_autofree char *name = g_path_get_basename (rows_text (&rows, 4));
+      g_strlcpy (track.name, name, sizeof track.name);
+      g_array_append_val (tracks, track);
+    }
+  return rows_check (&rows, error) ? g_steal_pointer (&tracks) : NULL;
+}
+
+#define SELECT_FIXES                                                                                                   \
+  "SELECT time_ns, lat, lon, heading_true_deg, accuracy_m, quality FROM fix"                                           \
+  " WHERE track_id = ? AND time_ns BETWEEN ? AND ? AND (NOT ? OR heading_true_deg IS NOT NULL)"
+
+gboolean
+manifest_fixes_around (Manifest *manifest, const Track *track, gint64 time_ns, gint64 reach_ns, gboolean need_heading,
+                       Fix around[2], gboolean *found, GError **error)
+{
+  static const char *const nearest[]
+      = { SELECT_FIXES " ORDER BY time_ns DESC LIMIT 1", SELECT_FIXES " ORDER BY time_ns LIMIT 1" };
+  *found = time_ns >= track->first_ns && time_ns <= track->last_ns;
+  for (int after = 0; *found && after < 2; after++)
+    {
+      gint64 from_ns = after ? time_ns : time_ns - reach_ns;
+      g_auto (Rows) row
+          = db_query (manifest, nearest[after], "iiib", track->id, from_ns, from_ns + reach_ns, need_heading);
+      *found = rows_next (&row);
+      if (!*found)
+        return rows_check (&row, error);
+      around[after] = (Fix){ rows_integer (&row, 0), rows_real (&row, 1), rows_real (&row, 2),
+                             rows_real (&row, 3),    rows_real (&row, 4), (FixQuality)rows_integer (&row, 5) };
+    }
+  return TRUE;
+}
+
+gboolean
+manifest_recall_trajectories (Manifest *manifest, SceneSet *set, gint64 *highest, GError **error)
+{
+  *highest = 0;
+  g_auto (Rows) rows = db_query (manifest, "SELECT scene_id, trajectory_id FROM trajectory_member", "");
+  while (rows_next (&rows))
+    {
+      Scene *scene = scene_set_find (set, rows_text (&rows, 0));
+      if (scene && scene->trajectory_id == SCENE_UNKNOWN)
+        scene->trajectory_id = rows_integer (&rows, 1);
+      *highest = MAX (*highest, rows_integer (&rows, 1));
+    }
+  return rows_check (&rows, error);
+}
+
+gboolean
+manifest_store_located (Manifest *manifest, const SceneSet *set, GError **error)
+{
+  if (!db_script (manifest, "DELETE FROM scene_label; DELETE FROM located", error)
+      || !manifest_release (manifest, STAGE_LOCATE, NULL, error)
+      || !db_insert_scenes (manifest, "located", 0, set, error))
+    return FALSE;
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    {
+      if (scene->withheld_reason
+          && !manifest_withhold (manifest, STAGE_LOCATE, scene->scene_id, scene->withheld_reason,
+                                 scene->withheld_detail, error))
+        return FALSE;
+      for (guint i = 0; i < set->label_names->len; i++)
+        {
+          const char *name = set->label_names->pdata[i], *value = scene_set_label (set, scene, name);
+          if (value
+              && !db_run (manifest, error, "INSERT INTO scene_label VALUES (?, ?, ?)", "ttt", scene->scene_id, name,
+                          value))
+            return FALSE;
+        }
+    }
+  return db_script (
+      manifest,
+      "REPLACE INTO trajectory_member SELECT scene_id, trajectory_id FROM located AS l"
+      " WHERE trajectory_id IS NOT NULL"
+      " AND trajectory_id IS NOT (SELECT trajectory_id FROM trajectory_member WHERE scene_id = l.scene_id);"
+      "DELETE FROM withholding WHERE scene_id NOT IN (SELECT scene_id FROM located)",
+      error);
+}

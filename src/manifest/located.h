@@ -1,0 +1,43 @@
+/* What `locate` reads of the sources' facts, and what it writes. */
+#pragma once
+
+#include "base/fix.h"
+#include "base/scene.h"
+#include "manifest/manifest.h"
+
+/* A row for each source that names a scene: by scene, and for one scene from the lowest rank to the highest. */
+SceneSet *manifest_load_given_scenes (Manifest *manifest, GError **error);
+
+typedef struct
+{
+  const char *scene_id; /* NULL for all scenes from `from_ns` to `to_ns` */
+  gint64 from_ns, to_ns;
+  const char *name, *value;
+} GivenLabel;
+
+typedef gboolean (*GivenLabelFunc) (const GivenLabel *label, gpointer data, GError **error);
+
+/* In rising precedence: scene tables' further columns, then time spans, then label tables, each by rank. */
+gboolean manifest_each_given_label (Manifest *manifest, GivenLabelFunc func, gpointer data, GError **error);
+
+typedef struct
+{
+  gint64 id, first_ns, last_ns;
+  TrackKind kind;
+  char name[128]; /* its source's file name, for messages */
+} Track;
+
+/* The tracks that have a fix, from the highest rank to the lowest. */
+GArray *manifest_list_tracks (Manifest *manifest, GError **error);
+
+/* The last fix up to `time_ns` and the first from it on, if both are within `reach_ns`; else `*found` is FALSE.
+ * With `need_heading`, fixes that have none are passed over. */
+gboolean manifest_fixes_around (Manifest *manifest, const Track *track, gint64 time_ns, gint64 reach_ns,
+                                gboolean need_heading, Fix around[2], gboolean *found, GError **error);
+
+/* Gives the scenes that have no trajectory id the one that they had before. `highest` is the highest ever used, or 0.
+ */
+gboolean manifest_recall_trajectories (Manifest *manifest, SceneSet *set, gint64 *highest, GError **error);
+
+/* Replaces the located scenes, their labels and the withholdings of `locate`, and remembers the trajectory ids. */
+gboolean manifest_store_located (Manifest *manifest, const SceneSet *set, GError **error);

@@ -1,0 +1,12 @@
+/* The stages in their order. Each call does only what is out of date. */
+#pragma once
+
+#include "base/context.h"
+#include "manifest/manifest.h"
+
+/* Every later stage starts with this. A change that would make assigned scenes leak is refused, and nothing is altered.
+ */
+gboolean pipeline_locate (Manifest *manifest, const Context *context, GError **error);
+
+/* Like pipeline_locate, for a caller that is about to assign all scenes afresh. */
+gboolean pipeline_locate_afresh (Manifest *manifest, const Context *context, GError **error);
