@@ -1,0 +1,50 @@
+/* The `fetch` stage: getting the tiles under the crops, and recording which they were. */
+#pragma once
+
+#include "base/context.h"
+#include "imagery/tile.h"
+
+/* Called on the caller's thread, outside any transaction, with scenes whose tiles are all here and checked. Downloads
+ * go on meanwhile. Each scene that has imagery comes once. The set and its tiles last until the last call returns. */
+typedef gboolean (*ScenesReadyFunc) (const TileSet *tiles, const Scene *const *scenes, gsize count, gpointer data,
+                                     GError **error);
+
+/* What to do when a tile is not the one that the manifest or a scene table records. */
+typedef enum
+{
+  MISMATCH_STOP,
+  MISMATCH_ACCEPT_NEW,
+  MISMATCH_HISTORICAL,
+} MismatchPolicy;
+
+typedef struct
+{
+  MismatchPolicy on_mismatch;
+  gboolean recheck;      /* ask again for the tiles that the server did not have */
+  ScenesReadyFunc ready; /* may be NULL; not called when the stage is fresh */
+  gpointer ready_data;
+} FetchOptions;
+
+/* `options` may be NULL. */
+gboolean imagery_fetch (Manifest *manifest, const Context *context, const FetchOptions *options, GError **error);
+
+/* Gets and checks the tiles of some scenes as imagery_fetch does, but only reads the manifest. Any number of
+ * processes may do so at once. A scene without imagery never reaches `ready`. */
+gboolean imagery_supply (Manifest *manifest, const Scene *const *scenes, gsize count, const Context *context,
+                         ScenesReadyFunc ready, gpointer data, GError **error);
+
+/* Like manifest_stage_state, but also stale when a tile was touched, removed or added. It reads no tile. */
+gboolean imagery_fetch_state (Manifest *manifest, StageState *state, GError **error);
+
+/* The coordinate system of imagery.source, for the default of `crs`. Where that is not known, or is no map in true
+ * metres, returns NULL with an error that says so. It asks no server, unless the source is one remote raster. */
+char *imagery_native_crs (const Settings *settings, GError **error);
+
+typedef struct
+{
+  char *name, *path;
+  gboolean missing; /* rather than changed */
+} TileFault;
+
+/* Hashes the tiles in use, and returns a TileFault * for each that is not as recorded. `checked` may be NULL. */
+GPtrArray *imagery_verify_tiles (Manifest *manifest, const Context *context, gsize *checked, GError **error);

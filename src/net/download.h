@@ -1,0 +1,48 @@
+/* Verified, resumable downloads over HTTP and HTTPS; gooseprep-fetch(1) describes how they behave.
+ *
+ * Bytes collect in PATH.part, where a later run or another process takes them up, and reach PATH only whole and
+ * durable. No message holds a URL's secrets. */
+#pragma once
+
+#include "base/context.h"
+#include "base/digest.h"
+
+typedef enum
+{
+  DOWNLOAD_ERROR_ABSENT,   /* the server says that there is no such file */
+  DOWNLOAD_ERROR_REJECTED, /* what came is not what was asked for, so asking again may help */
+} DownloadError;
+
+#define DOWNLOAD_ERROR (g_quark_from_static_string ("gooseprep-download-error"))
+
+/* Judges a complete download, and moves it or what it makes of it to its place. A DOWNLOAD_ERROR_REJECTED has the
+ * file fetched anew, and any other error ends the download. */
+typedef gboolean (*DownloadInstallFunc) (const char *part_path, gpointer data, GError **error);
+
+typedef struct
+{
+  const char *const *urls; /* the address and then its mirrors, until NULL */
+  const char *path;
+
+  /* Each of these may be left out. */
+  guint64 size;
+  const char *sha256;
+  guint64 max_size;
+  DownloadInstallFunc install; /* in place of the rename to `path` */
+  gpointer data;
+  const gint *cancelled; /* another thread may set this, atomically */
+} Download;
+
+/* Keeps its connections open from one download to the next. One downloader serves one thread. */
+typedef struct Downloader Downloader;
+
+Downloader *downloader_new (void);
+void downloader_free (Downloader *downloader);
+
+/* Also succeeds if another process delivers the file to `path` meanwhile. */
+gboolean downloader_get (Downloader *downloader, const Download *download, GError **error);
+
+/* Gets one URL, showing its progress. Makes the folders above `path`, and replaces a file that is there. */
+gboolean download_file (const char *url, const char *path, const Context *context, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Downloader, downloader_free)
