@@ -49,6 +49,10 @@ const Setting setting_table[] = {
   ROW ("seed", INTEGER, seed, "0", LOCATE | SPLIT, .max = G_MAXUINT32),
   ROW ("crs", TEXT, crs, "EPSG:25832", GEOMETRY, ),
 
+  ROW ("title", TEXT, title, "Ground-to-aerial localization dataset", EXPORT, ),
+  ROW ("ground.licence", TEXT, ground_licence, "CC BY-SA 4.0", EXPORT, ),
+  ROW ("ground.credit", TEXT, ground_credit, "", EXPORT, ),
+
   ROW ("imagery.source", PLACE, imagery_source, "bavaria-dop20", FETCH, ),
   ROW ("imagery.mirrors", TEXT, imagery_mirrors, "", 0, ),
   ROW ("imagery.metalink", PLACE, imagery_metalink, "", FETCH, ),
@@ -83,6 +87,9 @@ setting_default (const Setting *setting, const char *preset)
   {
     const char *preset, *key, *value;
   } departures[] = {
+    { "lidardustx", "title", "LiDARDustX, split by sequence" },
+    { "lidardustx", "ground.licence", "non-commercial research only" },
+    { "lidardustx", "ground.credit", "LiDARDustX (Wei et al., ICRA 2025)" },
     { "lidardustx", "split.ratios", "70/0/30" },
     { "lidardustx", "split.group", "sequence" },
   };

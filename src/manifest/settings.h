@@ -8,6 +8,7 @@ typedef struct
   const char *preset;
   gint64 seed;
   const char *crs;
+  const char *title, *ground_licence, *ground_credit;
 
   const char *imagery_source, *imagery_mirrors, *imagery_metalink, *imagery_cache;
   const char *imagery_licence, *imagery_credit;

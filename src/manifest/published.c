@@ -1,0 +1,48 @@
+#include "manifest/published.h"
+
+#include "manifest/db.h"
+
+#include <string.h>
+
+static int
+compare_keys (gconstpointer a, gconstpointer b, gpointer unused G_GNUC_UNUSED)
+{
+  return strcmp (a, b);
+}
+
+GTree *
+manifest_load_calibration (Manifest *manifest, GError **error)
+{
+  g_autoptr (GTree) values = g_tree_new_full (compare_keys, NULL, g_free, g_free);
+  g_auto (Rows) rows
+      = db_query (manifest, "SELECT key, value FROM calibration JOIN source_rank USING (source_id) ORDER BY rank", "");
+  while (rows_next (&rows))
+    g_tree_replace (values, g_strdup (rows_text (&rows, 0)), g_strdup (rows_text (&rows, 1)));
+  return rows_check (&rows, error) ? g_steal_pointer (&values) : NULL;
+}
+
+static void
+terms_free (gpointer data)
+{
+  ImageryTerms *terms = data;
+  g_free (terms->title);
+  g_free (terms->licence);
+  g_free (terms->licence_url);
+  g_free (terms->credit);
+  g_free (terms);
+}
+
+GPtrArray *
+manifest_load_imagery_terms (Manifest *manifest, GError **error)
+{
+  g_autoptr (GPtrArray) list = g_ptr_array_new_with_free_func (terms_free);
+  g_auto (Rows) rows
+      = db_query (manifest, "SELECT title, licence, licence_url, credit FROM imagery_terms ORDER BY title", "");
+  while (rows_next (&rows))
+    {
+      ImageryTerms terms = { g_strdup (rows_text (&rows, 0)), g_strdup (rows_text (&rows, 1)),
+                             g_strdup (rows_text (&rows, 2)), g_strdup (rows_text (&rows, 3)) };
+      g_ptr_array_add (list, g_memdup2 (&terms, sizeof terms));
+    }
+  return rows_check (&rows, error) ? g_steal_pointer (&list) : NULL;
+}

@@ -1,0 +1,13 @@
+/* Finds the files that went missing or were changed since gooseprep wrote them, so that their stages make them again.
+ *
+ * Only a file whose size or time of change differs from the ledger's is read. Damage that leaves both as they were is
+ * for `verify` to find. */
+#pragma once
+
+#include "base/context.h"
+#include "manifest/files.h"
+
+gboolean pipeline_notice_losses (Manifest *manifest, const Context *context, GError **error);
+
+/* How many of the files are lost. It changes nothing. */
+guint64 pipeline_count_losses (const Manifest *manifest, const FileList *files, const Context *context);

@@ -1,0 +1,137 @@
+#include "publish/export.h"
+
+#include "base/error.h"
+#include "manifest/published.h"
+#include "manifest/scenes.h"
+#include "publish/documents.h"
+#include "publish/tables.h"
+
+#define CALIBRATION_PATH "metadata/calibration.yaml"
+#define CHECKSUMS_PATH "CHECKSUMS.sha256"
+
+/* Takes over `text`, which is NULL after a failure to make it. */
+static gboolean
+put_text (Manifest *manifest, const char *path, GString *text, GError **error)
+{
+  g_autoptr (GString) owned = text;
+  Spool *spool = owned ? manifest_spool (manifest, error) : NULL;
+  Spooled content;
+  return spool && spool_bytes (spool, owned->str, owned->len, &content, error)
+         && manifest_put_file (manifest, &(FileRecord){ .path = path, .modality = MODALITY_METADATA }, &content, error);
+}
+
+static gboolean
+check_sweep_frames (const SceneSet *set, GError **error)
+{
+  const Scene *first = NULL;
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    {
+      if (!scene_is_kept (scene) || !scene->lidar_frame)
+        continue;
+      if (!first)
+        first = scene;
+      if (!g_str_equal (scene->lidar_frame, first->lidar_frame))
+        return fail (error,
+                     "the sweep of scene %s is in the %s frame and that of %s in the %s frame, which a loader would "
+                     "mix up; ingest a bag with /tf_static, or set lidar.mounting",
+                     first->scene_id, first->lidar_frame, scene->scene_id, scene->lidar_frame);
+    }
+  return TRUE;
+}
+
+static gboolean
+check_files (const FileList *files, guint64 *crops, GError **error)
+{
+  *crops = 0;
+  for (const FileRecord *file = files->files; file < files->files + files->count; file++)
+    {
+      if (file->scene_id && file->lost && !file->withheld)
+        return fail (error, "%s is missing or was changed; `gooseprep build` restores it", file->path);
+      *crops += !file->withheld && g_str_equal (file->modality, MODALITY_AERIAL);
+    }
+  return TRUE;
+}
+
+static gboolean
+put_tables (Manifest *manifest, const SceneSet *set, GError **error)
+{
+  static const char *const lists[] = { "train", "dev", "test", "test_buffered" };
+  const Settings *settings = manifest_settings (manifest);
+  for (gsize i = 0; i < G_N_ELEMENTS (lists) - !settings_have_map (settings); i++)
+    {
+      g_autofree char *path = g_strdup_printf ("metadata/splits/%s.txt", lists[i]);
+      if (!put_text (manifest, path, tables_split_list (set, lists[i]), error))
+        return FALSE;
+    }
+  return put_text (manifest, "metadata/scenes.csv", tables_scenes (set, settings), error)
+         && put_text (manifest, "metadata/withheld.csv", tables_withheld (set), error);
+}
+
+static gboolean
+put_calibration (Manifest *manifest, const FileList *files, GError **error)
+{
+  for (const FileRecord *file = files->files; file < files->files + files->count; file++)
+    if (file->source_id && g_str_equal (file->path, CALIBRATION_PATH))
+      return TRUE;
+
+  g_autoptr (GTree) values = manifest_load_calibration (manifest, error);
+  if (!values)
+    return FALSE;
+  if (g_tree_nnodes (values) == 0)
+    return manifest_drop_file (manifest, CALIBRATION_PATH, error);
+  return put_text (manifest, CALIBRATION_PATH, tables_calibration (values), error);
+}
+
+static GString *
+list_checksums (Manifest *manifest, GError **error)
+{
+  g_autoptr (FileList) files = manifest_list_files (manifest, NULL, error);
+  if (!files)
+    return NULL;
+  GString *checksums = g_string_new (NULL);
+  for (const FileRecord *file = files->files; file < files->files + files->count; file++)
+    if (!file->withheld && !g_str_equal (file->path, CHECKSUMS_PATH))
+      tables_append_checksum (checksums, &file->sha256, file->path);
+  return checksums;
+}
+
+static void
+summarise (const SceneSet *set, guint64 crops, const Settings *settings, const Context *context)
+{
+  guint64 kept = 0;
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    kept += scene_is_kept (scene) != 0;
+  context_note (context, "export: %s scene%s in metadata/scenes.csv, %s withheld", text_count (kept).text,
+                text_plural (kept), text_count (set->count - kept).text);
+  if (settings_have_map (settings) && crops < kept)
+    context_note (context, "export: %s of them have no crop yet; `gooseprep build` cuts them",
+                  text_count (kept - crops).text);
+}
+
+gboolean
+publish_export (Manifest *manifest, const Context *context, GError **error)
+{
+  StageState state;
+  if (!manifest_stage_state (manifest, STAGE_EXPORT, &state, error))
+    return FALSE;
+  if (state == STAGE_FRESH)
+    return TRUE;
+
+  const Settings *settings = manifest_settings (manifest);
+  g_autoptr (SceneSet) set = manifest_load_scenes (manifest, SCENES_ALL, error);
+  if (!set || !check_sweep_frames (set, error) || !manifest_begin (manifest, error)
+      || !manifest_sort_withheld_files (manifest, error))
+    return FALSE;
+
+  guint64 crops;
+  g_autoptr (FileList) files = manifest_list_files (manifest, NULL, error);
+  if (!files || !check_files (files, &crops, error) || !put_tables (manifest, set, error)
+      || !put_calibration (manifest, files, error)
+      || !put_text (manifest, "README.md", documents_readme (set, files, settings), error)
+      || !put_text (manifest, "LICENSE.md", documents_licence (manifest, crops > 0, error), error)
+      || !put_text (manifest, CHECKSUMS_PATH, list_checksums (manifest, error), error)
+      || !manifest_finish_stage (manifest, STAGE_EXPORT, error) || !manifest_commit (manifest, error))
+    return FALSE;
+  summarise (set, crops, settings, context);
+  return TRUE;
+}

@@ -1,0 +1,125 @@
+#include "publish/tables.h"
+
+#include "base/json.h"
+
+#include <string.h>
+
+GPtrArray *
+tables_published_columns (const Settings *settings)
+{
+  static const char *const without_map[] = { "scene_id", "split", "timestamp_ns", "date", NULL };
+  GPtrArray *columns = g_ptr_array_new ();
+  for (const SceneColumn *column = scene_columns; column < scene_columns + SCENE_EXPORTED_COLUMNS; column++)
+    if (settings_have_map (settings) || g_strv_contains (without_map, column->name))
+      g_ptr_array_add (columns, (gpointer)column);
+  return columns;
+}
+
+static void
+append_field (GString *table, const char *text)
+{
+  text_append_csv (table, text ? text : "");
+  g_string_append_c (table, ',');
+}
+
+static void
+end_row (GString *table)
+{
+  table->str[table->len - 1] = '\n';
+}
+
+GString *
+tables_scenes (const SceneSet *set, const Settings *settings)
+{
+  g_autoptr (GPtrArray) columns = tables_published_columns (settings);
+  const GPtrArray *labels = set->label_names;
+  GString *table = g_string_new (NULL);
+  for (guint i = 0; i < columns->len; i++)
+    append_field (table, ((const SceneColumn *)columns->pdata[i])->name);
+  for (guint i = 0; i < labels->len; i++)
+    append_field (table, labels->pdata[i]);
+  end_row (table);
+
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    if (scene_is_kept (scene))
+      {
+        Numeral scratch;
+        for (guint i = 0; i < columns->len; i++)
+          append_field (table, scene_spell (scene, columns->pdata[i], &scratch));
+        for (guint i = 0; i < labels->len; i++)
+          append_field (table, scene_set_label (set, scene, labels->pdata[i]));
+        end_row (table);
+      }
+  return table;
+}
+
+GString *
+tables_withheld (const SceneSet *set)
+{
+  GString *table = g_string_new ("scene_id,reason,detail\n");
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    if (scene->withheld_reason)
+      {
+        append_field (table, scene->scene_id);
+        append_field (table, scene->withheld_reason);
+        append_field (table, scene->withheld_detail);
+        end_row (table);
+      }
+  return table;
+}
+
+GString *
+tables_split_list (const SceneSet *set, const char *list)
+{
+  gboolean buffered = g_str_equal (list, "test_buffered");
+  GString *ids = g_string_new (NULL);
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    if (scene_is_kept (scene) && (buffered ? scene->test_buffered == 1 : g_str_equal (scene->split, list)))
+      g_string_append_c (g_string_append (ids, scene->scene_id), '\n');
+  return ids;
+}
+
+void
+tables_append_checksum (GString *checksums, const Sha256 *sha256, const char *path)
+{
+  g_string_append (g_string_append (checksums, sha256->hex), "  ");
+  g_string_append_c (g_string_append (checksums, path), '\n');
+}
+
+/* Quoted unless it is one of the names that no YAML reader takes for anything else. */
+static void
+append_yaml_key (GString *yaml, const char *key)
+{
+  if (g_regex_match_simple ("^(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][a-z0-9_]*$", key, 0, 0))
+    g_string_append (yaml, key);
+  else
+    {
+      g_autoptr (json_object) quoted = json_text (key);
+      g_string_append (yaml, json_object_to_json_string (quoted));
+    }
+}
+
+GString *
+tables_calibration (GTree *values)
+{
+  GString *yaml = g_string_new (NULL);
+  g_auto (GStrv) previous = g_new0 (char *, 1);
+  for (GTreeNode *node = g_tree_node_first (values); node; node = g_tree_node_next (node))
+    {
+      char **path = g_strsplit (g_tree_node_key (node), "/", -1);
+      int depth = 0;
+      while (path[depth + 1] && g_strcmp0 (path[depth], previous[depth]) == 0)
+        depth++;
+      for (; path[depth]; depth++)
+        {
+          g_string_append_printf (yaml, "%*s", 2 * depth, "");
+          append_yaml_key (yaml, path[depth]);
+          if (path[depth + 1])
+            g_string_append (yaml, ":\n");
+        }
+      g_string_append_printf (yaml, ": %s\n", (const char *)g_tree_node_value (node));
+      g_strfreev (previous);
+      previous = path;
+    }
+  return yaml;
+}

@@ -1,0 +1,30 @@
+/* The published tables and lists, as text. */
+#pragma once
+
+#include "base/scene.h"
+#include "manifest/files.h"
+#include "manifest/settings.h"
+
+static inline gboolean
+scene_is_kept (const Scene *scene)
+{
+  return scene->split && !scene->withheld_reason;
+}
+
+/* The fields that are published, as SceneColumns. The set's labels follow them. */
+GPtrArray *tables_published_columns (const Settings *settings);
+
+/* scenes.csv, of the kept scenes. */
+GString *tables_scenes (const SceneSet *set, const Settings *settings);
+
+/* withheld.csv */
+GString *tables_withheld (const SceneSet *set);
+
+/* The ids of a split's kept scenes, one a line. `list` may also be test_buffered. */
+GString *tables_split_list (const SceneSet *set, const char *list);
+
+/* Adds a line in the format of sha256sum. */
+void tables_append_checksum (GString *checksums, const Sha256 *sha256, const char *path);
+
+/* calibration.yaml, from JSON values by their paths. */
+GString *tables_calibration (GTree *values);
