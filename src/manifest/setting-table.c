@@ -38,6 +38,23 @@ check_ratios (const char *value, GError **error)
   return settings_parse_ratios (value, shares, error);
 }
 
+gboolean
+settings_parse_mounting (const char *text, double values[6], GError **error)
+{
+  g_auto (GStrv) parts = g_strsplit (text, ",", -1);
+  gboolean valid = g_strv_length (parts) == 6;
+  for (int i = 0; valid && i < 6; i++)
+    valid = text_to_double (g_strstrip (parts[i]), &values[i]);
+  return valid || fail (error, "give x,y,z,roll,pitch,yaw in metres and degrees, like 0.9,0,1.8,0,0,0");
+}
+
+static gboolean
+check_mounting (const char *value, GError **error)
+{
+  double values[6];
+  return settings_parse_mounting (value, values, error);
+}
+
 #define ROW(key_, type_, field, fallback_, stages_, ...)                                                               \
   {                                                                                                                    \
     .key = (key_), .type = SETTING_##type_, .offset = offsetof (Settings, field), .fallback = (fallback_),             \
@@ -57,6 +74,9 @@ const Setting setting_table[] = {
   ROW ("imagery.mirrors", TEXT, imagery_mirrors, "", 0, ),
   ROW ("imagery.metalink", PLACE, imagery_metalink, "", FETCH, ),
   ROW ("imagery.cache", PLACE, imagery_cache, "", FETCH, ),
+  ROW ("imagery.crs", TEXT, imagery_crs, "", FETCH, ),
+  ROW ("imagery.tile", REAL, imagery_tile_m, "0", FETCH, .max = 1e5, .unit = "m"),
+  ROW ("imagery.history", TEXT, imagery_history, "", 0, ),
   ROW ("imagery.connections", INTEGER, imagery_connections, "4", 0, .min = 1, .max = 32),
   ROW ("imagery.licence", TEXT, imagery_licence, "", EXPORT, ),
   ROW ("imagery.credit", TEXT, imagery_credit, "", EXPORT, ),
@@ -69,6 +89,7 @@ const Setting setting_table[] = {
 
   ROW ("locate.max-gap", REAL, locate_max_gap_s, "1.5", LOCATE, .max = 3600, .unit = "s"),
   ROW ("heading.north", CHOICE, heading_north, "grid", LOCATE | EXPORT, .choices = "grid, true"),
+  ROW ("lidar.mounting", TEXT, lidar_mounting, "", LOCATE, .check = check_mounting),
 
   ROW ("split.ratios", TEXT, split_ratios, "70/10/20", SPLIT, .check = check_ratios),
   ROW ("split.balance", TEXT, split_balance, "season,terrain", SPLIT, ),

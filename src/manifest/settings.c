@@ -114,6 +114,11 @@ manifest_set (Manifest *manifest, const char *key, const char *value, SettingOri
   /* The manifest is meant to be passed on. */
   if (g_regex_match_simple ("://[^/]*@", value, 0, 0))
     return fail (error, "%s: a user or password would be stored with the URL; put them into ~/.netrc", setting->key);
+  if (g_regex_match_simple ("://.*[?&][\\w-]*(key|token|sig|signature|secret|password)=(?!\\{key\\})", value,
+                            G_REGEX_CASELESS, 0))
+    return fail (error,
+                 "%s: a secret would be stored with the URL; write {key} in its place and set GOOSEPREP_IMAGERY_KEY",
+                 setting->key);
 
   g_autofree char *normal = *value ? normalise (setting, value, error) : NULL;
   if (*value && !normal)

@@ -12,14 +12,16 @@ typedef struct
 
   const char *imagery_source, *imagery_mirrors, *imagery_metalink, *imagery_cache;
   const char *imagery_licence, *imagery_credit;
+  const char *imagery_crs, *imagery_history;
   gint64 imagery_connections;
+  double imagery_tile_m;
 
   gint64 crop_size_px, crop_jitter_px, crop_quality;
   double crop_gsd_m;
   const char *crop_format;
 
   double locate_max_gap_s;
-  const char *heading_north;
+  const char *heading_north, *lidar_mounting;
 
   const char *split_ratios, *split_balance, *split_group, *split_pin;
   double split_cell_m, split_buffer_m, test_max_gnss_offset_m;
@@ -56,3 +58,6 @@ void settings_add_to_digest (const Settings *settings, Stage stage, Digest *dige
 
 /* Reads split.ratios: the shares of train, dev and test, which sum to 1. */
 gboolean settings_parse_ratios (const char *text, double shares[3], GError **error);
+
+/* Reads lidar.mounting: x, y and z in metres, then roll, pitch and yaw in degrees. */
+gboolean settings_parse_mounting (const char *text, double values[6], GError **error);
