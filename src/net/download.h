@@ -15,9 +15,14 @@ typedef enum
 
 #define DOWNLOAD_ERROR (g_quark_from_static_string ("gooseprep-download-error"))
 
+#define download_reject(error, ...) (g_set_error (error, DOWNLOAD_ERROR, DOWNLOAD_ERROR_REJECTED, __VA_ARGS__), FALSE)
+
 /* Judges a complete download, and moves it or what it makes of it to its place. A DOWNLOAD_ERROR_REJECTED has the
- * file fetched anew, and any other error ends the download. */
+ * file fetched anew, a DOWNLOAD_ERROR_ABSENT counts as the server's, and any other error ends the download. */
 typedef gboolean (*DownloadInstallFunc) (const char *part_path, gpointer data, GError **error);
+
+/* Makes a file durable, and renames it. */
+gboolean download_move (const char *part_path, const char *path, GError **error);
 
 typedef struct
 {
@@ -30,7 +35,8 @@ typedef struct
   guint64 max_size;
   DownloadInstallFunc install; /* in place of the rename to `path` */
   gpointer data;
-  const gint *cancelled; /* another thread may set this, atomically */
+  const gint *cancelled;  /* another thread may set this, atomically */
+  const Context *context; /* for showing progress */
 } Download;
 
 /* Keeps its connections open from one download to the next. One downloader serves one thread. */

@@ -1,0 +1,192 @@
+#include "net/download.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "net/request.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum
+{
+  MAX_PAUSES = 7, /* of 1, 2, 4 ... seconds: two minutes without a step forward */
+  MAX_RETRY_AFTER_S = 3600,
+  MAX_REJECTIONS = 3,
+  NAP_US = 50 * 1000,
+};
+
+typedef struct
+{
+  const char *url;
+  Answer answer;
+  GError *error;
+  guint rejections;
+} Server;
+
+static void
+server_clear (gpointer data)
+{
+  g_clear_error (&((Server *)data)->error);
+}
+
+static gboolean
+pause_for (const Download *download, double seconds, GError **error)
+{
+  gint64 end_us = g_get_monotonic_time () + (gint64)(seconds * G_USEC_PER_SEC);
+  for (gint64 left_us; !download_is_cancelled (download) && (left_us = end_us - g_get_monotonic_time ()) > 0;)
+    g_usleep ((gulong)MIN (left_us, NAP_US));
+  return !download_is_cancelled (download) || fail (error, "the download was cancelled");
+}
+
+static gboolean
+check_content (const Download *download, const Part *part, GError **error)
+{
+  if (download->size && part->size != download->size)
+    return download_reject (error, "it has %s bytes, not the %s that are listed for it", text_count (part->size).text,
+                            text_count (download->size).text);
+  if (!download->sha256)
+    return TRUE;
+  Sha256 sha256;
+  if (!sha256_of_file (part->path, &sha256, NULL, error))
+    return FALSE;
+  return g_ascii_strcasecmp (sha256.hex, download->sha256) == 0
+         || download_reject (error, "its SHA-256 is %s, not the %s that is listed for it", sha256.hex,
+                             download->sha256);
+}
+
+gboolean
+download_move (const char *part_path, const char *path, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  if (!file_sync (part_path, error))
+    return FALSE;
+  if (rename (part_path, path) < 0)
+    return fail_errno (error, "cannot write %s", path);
+  return file_sync (folder, error);
+}
+
+static Answer
+deliver (const Download *download, const Part *part, Server *server)
+{
+  GError **error = &server->error;
+  part_abandon (part);
+  if (check_content (download, part, error)
+      && (download->install ? download->install (part->path, download->data, error)
+                            : download_move (part->path, download->path, error)))
+    return ANSWER_COMPLETE;
+  if (g_error_matches (*error, DOWNLOAD_ERROR, DOWNLOAD_ERROR_REJECTED))
+    return ++server->rejections < MAX_REJECTIONS ? ANSWER_SETBACK : ANSWER_REFUSAL;
+  return g_error_matches (*error, DOWNLOAD_ERROR, DOWNLOAD_ERROR_ABSENT) ? ANSWER_ABSENT : ANSWER_FATAL;
+}
+
+/* Returns the pause that the server asks for. */
+static double
+ask (Downloader *downloader, const Download *download, Part *part, Server *server)
+{
+  double retry_after_s;
+  g_clear_error (&server->error);
+  server->answer = request_send (downloader, download, server->url, part, &retry_after_s, &server->error);
+  if (server->answer == ANSWER_COMPLETE)
+    server->answer = deliver (download, part, server);
+  if (server->answer == ANSWER_SETBACK && retry_after_s > MAX_RETRY_AFTER_S)
+    {
+      server->answer = ANSWER_REFUSAL;
+      g_prefix_error (&server->error, "come back in %.0f minutes: ", retry_after_s / 60);
+    }
+  return server->answer == ANSWER_SETBACK ? retry_after_s : 0;
+}
+
+/* A mirror may lag behind, so only the first server's word makes a file absent, and only if no other has shown it. */
+static gboolean
+is_absent (const GArray *servers, guint64 furthest)
+{
+  for (guint i = 0; i < servers->len; i++)
+    if (g_array_index (servers, Server, i).rejections && g_array_index (servers, Server, i).answer != ANSWER_ABSENT)
+      return FALSE;
+  return g_array_index (servers, Server, 0).answer == ANSWER_ABSENT && !furthest;
+}
+
+static gboolean
+give_up (const GArray *servers, gboolean absent, GError **error)
+{
+  g_autoptr (GString) causes = g_string_new (NULL);
+  for (guint i = 0; i < servers->len; i++)
+    {
+      const Server *server = &g_array_index (servers, Server, i);
+      g_autofree char *shown = text_redact_url (server->url);
+      g_string_append_printf (causes, "%s%s: %s", i ? "; " : "", shown, server->error->message);
+    }
+  if (!absent)
+    return fail (error, "%s", causes->str);
+  g_set_error_literal (error, DOWNLOAD_ERROR, DOWNLOAD_ERROR_ABSENT, causes->str);
+  return FALSE;
+}
+
+/* Asks each server in turn, and pauses between the rounds. One that is getting on is asked again at once. */
+static gboolean
+ask_until_settled (Downloader *downloader, const Download *download, Part *part, GArray *servers, GError **error)
+{
+  guint64 resumed = part->size, furthest = 0;
+  double first_pause_s = seconds_from_environment ("GOOSEPREP_RETRY_WAIT", 1);
+  for (int pauses = 0;; pauses++)
+    {
+      double pause_s = 0;
+      gboolean hopeful = FALSE;
+      for (guint i = 0; i < servers->len;)
+        {
+          Server *server = &g_array_index (servers, Server, i);
+          double retry_after_s = server->answer == ANSWER_SETBACK ? ask (downloader, download, part, server) : 0;
+          if (server->answer == ANSWER_COMPLETE)
+            return TRUE;
+          if (server->answer == ANSWER_FATAL)
+            return fail (error, "%s", server->error->message);
+
+          g_autofree char *resumable = part_validator (part, server->url);
+          if (server->answer == ANSWER_SETBACK && resumable && part->size > MAX (furthest, resumed))
+            {
+              furthest = part->size;
+              pauses = 0;
+              continue;
+            }
+          pause_s = MAX (pause_s, retry_after_s);
+          hopeful |= server->answer == ANSWER_SETBACK;
+          i++;
+        }
+      if (is_absent (servers, furthest) || !hopeful || pauses == MAX_PAUSES)
+        return give_up (servers, is_absent (servers, furthest), error);
+      if (!pause_for (download, fmax (pause_s, ldexp (first_pause_s, pauses)), error))
+        return FALSE;
+    }
+}
+
+gboolean
+downloader_get (Downloader *downloader, const Download *download, GError **error)
+{
+  g_autoptr (GArray) servers = g_array_new (FALSE, FALSE, sizeof (Server));
+  g_array_set_clear_func (servers, server_clear);
+  for (const char *const *url = download->urls; *url; url++)
+    g_array_append_vals (servers, &(Server){ .url = *url, .answer = ANSWER_SETBACK }, 1);
+
+  FileStamp before = { 0 }, now;
+  file_stamp (download->path, &before);
+  for (;;)
+    {
+      g_auto (Part) part = { .fd = -1 };
+      if (!part_open (&part, download->path, error))
+        return FALSE;
+      if (file_stamp (download->path, &now) && now.mtime_ns != before.mtime_ns)
+        return TRUE;
+      if (part.fd >= 0)
+        return ask_until_settled (downloader, download, &part, servers, error);
+      if (!pause_for (download, 0.1, error))
+        return FALSE;
+    }
+}
+
+gboolean
+download_file (const char *url, const char *path, const Context *context, GError **error)
+{
+  g_autoptr (Downloader) downloader = downloader_new ();
+  const Download download = { .urls = (const char *[]){ url, NULL }, .path = path, .context = context };
+  return downloader_get (downloader, &download, error);
+}

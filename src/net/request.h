@@ -1,0 +1,28 @@
+/* One HTTP request, whose answer fills or continues a part. For this folder's files only. */
+#pragma once
+
+#include "net/download.h"
+#include "net/part.h"
+
+typedef enum
+{
+  ANSWER_COMPLETE,
+  ANSWER_ABSENT,
+  ANSWER_SETBACK, /* asking again may help */
+  ANSWER_REFUSAL, /* only another server may help */
+  ANSWER_FATAL,   /* the trouble is on this side */
+} Answer;
+
+/* Sets an error, which does not name the URL, unless the answer is complete. `retry_after_s` is the pause that the
+ * server asks for, or 0. */
+Answer request_send (Downloader *downloader, const Download *download, const char *url, Part *part,
+                     double *retry_after_s, GError **error);
+
+/* A number of seconds from the environment. */
+double seconds_from_environment (const char *variable, double fallback_s);
+
+static inline gboolean
+download_is_cancelled (const Download *download)
+{
+  return download->cancelled && g_atomic_int_get (download->cancelled);
+}
