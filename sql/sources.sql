@@ -1,13 +1,15 @@
 -- Facts, by the source that gave them. They last until it is removed.
 
 CREATE TABLE source (
-  id     INTEGER PRIMARY KEY,
-  run_id INTEGER NOT NULL REFERENCES run,
-  kind   TEXT NOT NULL CHECK (kind IN ('drive', 'log', 'bag', 'scenes', 'labels')),
-  format TEXT NOT NULL,
-  place  TEXT NOT NULL, -- an absolute path, or a URL without its secrets
-  size   INTEGER NOT NULL,
-  sha256 TEXT NOT NULL UNIQUE
+  id      INTEGER PRIMARY KEY AUTOINCREMENT,
+  run_id  INTEGER NOT NULL REFERENCES run,
+  kind    TEXT NOT NULL CHECK (kind IN ('drive', 'log', 'bag', 'scenes', 'labels')),
+  format  TEXT NOT NULL,
+  place   TEXT NOT NULL,              -- an absolute path, or a URL without its secrets
+  size    INTEGER NOT NULL,
+  sha256  TEXT NOT NULL UNIQUE,       -- of a folder: over its files' names and hashes
+  options TEXT NOT NULL DEFAULT '{}', -- those of `ingest`, as a JSON object
+  stamp   TEXT                        -- changes when the source is touched, which saves reading it again
 ) STRICT;
 
 -- Of rival values, that of the highest rank counts: a later `ingest` outranks an earlier one, and within one the
@@ -57,6 +59,7 @@ CREATE TABLE track (
   first_ns  INTEGER,
   last_ns   INTEGER
 ) STRICT;
+CREATE INDEX track_by_source ON track (source_id);
 
 CREATE TABLE fix (
   track_id         INTEGER NOT NULL REFERENCES track ON DELETE CASCADE,

@@ -10,6 +10,13 @@ static const InputFormat *const formats[] = {
   NULL
 };
 
+const char *
+input_kind_name (InputKind kind)
+{
+  static const char *const names[] = { "any", "log", "bag", "scenes", "labels", "drive" };
+  return names[kind];
+}
+
 const InputFormat *
 format_recognise (const Input *input, InputKind kind, const ReadOptions *options)
 {

@@ -1,5 +1,5 @@
 /* The formats of logs, tables and bags. Each bids on an input's first bytes, and the highest bidder reads it into a
- * sink, which may be a manifest or a summary. A new format is one file and one row of the table in format.c. */
+ * sink, which may be a manifest or a summary. A new format is one file that defines a `const InputFormat`. */
 #pragma once
 
 #include "base/context.h"
@@ -81,7 +81,13 @@ struct Sink
 
   /* One entry of calibration.yaml. `key` is its path, as in cameras/front/fx, and `values` one number or a list. */
   gboolean (*calibration) (Sink *sink, const char *key, const double *values, gsize count, GError **error);
+
+  /* From `read`. */
   gboolean (*lidar_mounting) (Sink *sink, const Mounting *mounting, GError **error);
+
+  /* From `read`, if there are sweeps or images: when they begin and end, to within a second or so. Without this call,
+   * read_frames is not asked. */
+  void (*frame_span) (Sink *sink, gint64 first_ns, gint64 last_ns);
 
   /* A line of a description, for `inspect`: a topic, the columns that were used, why there is no position. */
   void (*remark) (Sink *sink, const char *text);
@@ -126,6 +132,9 @@ typedef struct
   gboolean (*read_frames) (Input *input, const ReadOptions *options, const FrameRequest *request, Sink *sink,
                            GError **error);
 } InputFormat;
+
+/* drive, log, bag, scenes or labels. */
+const char *input_kind_name (InputKind kind);
 
 /* The highest bidder among the formats of a kind, or NULL. */
 const InputFormat *format_recognise (const Input *input, InputKind kind, const ReadOptions *options);

@@ -1,0 +1,26 @@
+#include "cli/cli.h"
+#include "ingest/ingest.h"
+
+static gboolean
+cmd_ingest (Invocation *call, GError **error)
+{
+  g_auto (IngestOptions) options = { 0 };
+  g_autoptr (GArray) entries = ingest_options_entries (&options);
+  if (!cli_parse (call, &g_array_index (entries, GOptionEntry, 0), error)
+      || !ingest_options_parse (&options, &call->context, error))
+    return FALSE;
+
+  g_autoptr (Manifest) manifest = cli_open (call, MANIFEST_WRITE, error);
+  return manifest && ingest_run (manifest, &call->context, (const char *const *)call->args, &options, error);
+}
+
+const Command command_ingest = {
+  .name = "ingest",
+  .group = GROUP_SET_UP,
+  .summary = "Record drives, pose logs, bags, scene tables and label tables",
+  .operands = "PATH|URL...",
+  .min_operands = 1,
+  .max_operands = G_MAXUINT,
+  .example = "gooseprep ingest goose_2d_val.zip goose_3d_val.zip logs/",
+  .run = cmd_ingest,
+};

@@ -1,0 +1,212 @@
+#include "base/error.h"
+#include "base/utc.h"
+#include "cli/cli.h"
+#include "ingest/inspect.h"
+
+#include <math.h>
+#include <stdio.h>
+
+typedef struct
+{
+  guint64 rows;
+  GString *line;
+  GString *remarks; /* which may tell why there are no rows */
+} PoseTable;
+
+/* Appends a comma and the number, unless that is NaN. Millions of rows would spend most of their time in printf. */
+static void
+append_fixed (GString *line, double value, int decimals)
+{
+  g_string_append_c (line, ',');
+  if (!(fabs (value) < 1e8))
+    return;
+  char text[32], *digit = text + sizeof text;
+  gint64 scaled = llround (value * pow (10, decimals));
+  for (gint64 rest = ABS (scaled), place = 0; rest > 0 || place <= decimals; rest /= 10, place++)
+    {
+      if (place == decimals)
+        *--digit = '.';
+      *--digit = (char)('0' + rest % 10);
+    }
+  if (scaled < 0)
+    *--digit = '-';
+  g_string_append_len (line, digit, text + sizeof text - digit);
+}
+
+static void
+print_pose (PoseTable *table, const Fix *fix, const char *quality, const char *track)
+{
+  if (table->rows++ == 0)
+    puts ("timestamp_ns,lat,lon,heading_true_deg,accuracy_m,fix_quality,track");
+  if (fix->time_ns != SCENE_UNKNOWN)
+    printf ("%" G_GINT64_FORMAT, fix->time_ns);
+  GString *line = g_string_truncate (table->line, 0);
+  append_fixed (line, fix->lat, 10);
+  append_fixed (line, fix->lon, 10);
+  append_fixed (line, fix->heading_true_deg >= 359.9999995 ? 0 : fix->heading_true_deg, 6);
+  append_fixed (line, fix->accuracy_m, 4);
+  g_string_append_c (line, ',');
+  text_append_csv (line, quality);
+  g_string_append_c (line, ',');
+  text_append_csv (line, track);
+  puts (line->str);
+}
+
+static void
+print_scene_pose (PoseTable *table, const Scene *scene)
+{
+  gboolean bare_heading = isnan (scene->heading_true_deg) && isnan (scene->heading_grid_deg);
+  Fix fix = { .time_ns = scene->timestamp_ns,
+              .lat = scene->lat,
+              .lon = scene->lon,
+              .heading_true_deg = bare_heading ? scene->heading_deg : scene->heading_true_deg,
+              .accuracy_m = scene->accuracy_m };
+  if (fix.time_ns == SCENE_UNKNOWN && !utc_from_scene_id (scene->scene_id, &fix.time_ns))
+    fix.time_ns = SCENE_UNKNOWN;
+  if (!isnan (fix.lat))
+    print_pose (table, &fix, scene->fix_quality ? scene->fix_quality : "", "");
+}
+
+static void
+print_poses (const Contents *contents, const InputFormat *format G_GNUC_UNUSED, gpointer data)
+{
+  PoseTable *table = data;
+  for (guint i = 0; i < contents->tracks->len; i++)
+    {
+      const Track *track = contents->tracks->pdata[i];
+      for (guint row = 0; row < track->fixes->len; row++)
+        print_pose (table, track_fix (track, row), fix_quality_name (track_fix (track, row)->quality), track->name);
+    }
+  for (gsize row = 0; row < contents->scenes->count; row++)
+    print_scene_pose (table, &contents->scenes->scenes[row]);
+  contents_explain_emptiness (contents, table->remarks);
+}
+
+static gboolean
+inspect_poses (const char *place, const IngestOptions *options, GError **error)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+  g_autoptr (GString) remarks = g_string_new (NULL);
+  g_autofree char *name = text_redact_url (place);
+  PoseTable table = { .line = line, .remarks = remarks };
+  return ingest_inspect (place, options, print_poses, &table, error)
+         && (table.rows > 0 || fail (error, "%s: it holds no position%s", name, remarks->str));
+}
+
+static void
+describe (const Contents *contents, const InputFormat *format, gpointer parts)
+{
+  inspect_describe (contents, format, json_append_object (parts));
+}
+
+static json_object *
+member (json_object *object, const char *key)
+{
+  return json_object_object_get (object, key);
+}
+
+static const char *
+text (json_object *object, const char *key)
+{
+  return json_object_get_string (member (object, key));
+}
+
+static Numeral
+count (json_object *object, const char *key)
+{
+  return text_count (json_object_get_uint64 (member (object, key)));
+}
+
+static void
+print_count (json_object *object, const char *key, const char *title)
+{
+  if (json_object_get_int64 (member (object, key)) > 0)
+    printf ("  %s: %s\n", title, count (object, key).text);
+}
+
+static void
+print_span (json_object *object, const char *title)
+{
+  if (member (object, "first_ns"))
+    printf ("  %s %s to %s\n", title, utc_date_time (json_object_get_int64 (member (object, "first_ns"))).text,
+            utc_date_time (json_object_get_int64 (member (object, "last_ns"))).text);
+}
+
+static void
+print_list (json_object *list, const char *before, const char *between)
+{
+  gsize length = list ? json_object_array_length (list) : 0;
+  for (gsize i = 0; i < length; i++)
+    printf ("%s%s%s", i == 0 ? before : between, json_object_get_string (json_object_array_get_idx (list, i)),
+            i + 1 == length ? "\n" : "");
+}
+
+static void
+print_track (json_object *track)
+{
+  json_object *quality = member (track, "quality"), *north = member (track, "north");
+  printf ("  %s track%s%s: %s fixes, %s rows without a fix\n",
+          g_str_equal (text (track, "kind"), "ins") ? "INS" : "GNSS", *text (track, "name") ? " " : "",
+          text (track, "name"), count (track, "fixes").text, count (track, "rows_without_fix").text);
+  print_count (track, "repeated_times", "  left out for repeating a time");
+  if (!quality)
+    return;
+  print_span (track, "  from");
+  printf ("    starts at %s, %s; the longest gap is %s s\n", text (track, "first_lat"), text (track, "first_lon"),
+          text (track, "longest_gap_s"));
+  printf ("    RTK fixed %s, RTK float %s, other %s\n", count (quality, "rtk_fixed").text,
+          count (quality, "rtk_float").text, count (quality, "other").text);
+  printf ("    %s\n", north ? text (north, "summary") : "no headings");
+}
+
+static void
+print_part (json_object *part)
+{
+  printf ("%s: %s\n", text (part, "name"), text (part, "format"));
+  print_count (part, "scenes", "scenes");
+  print_count (part, "labels", "labels");
+  print_list (member (part, "columns"), "  columns: ", ", ");
+  json_object *tracks = member (part, "tracks");
+  for (gsize i = 0; tracks && i < json_object_array_length (tracks); i++)
+    print_track (json_object_array_get_idx (tracks, i));
+  print_span (member (part, "frames"), "frames from");
+  print_list (member (part, "remarks"), "  ", "\n  ");
+}
+
+static gboolean
+cmd_inspect (Invocation *call, GError **error)
+{
+  g_auto (IngestOptions) options = { 0 };
+  gboolean poses = FALSE;
+  g_autoptr (GArray) entries = ingest_options_entries (&options);
+  g_array_prepend_val (entries,
+                       ((GOptionEntry){ "poses", 0, 0, G_OPTION_ARG_NONE, &poses, "Print the fixes as CSV", NULL }));
+  if (!cli_parse (call, &g_array_index (entries, GOptionEntry, 0), error)
+      || !ingest_options_parse (&options, &call->context, error))
+    return FALSE;
+  if (poses && call->json)
+    return fail (error, "inspect: --poses prints CSV; give either it or --json");
+  if (poses)
+    return inspect_poses (call->args[0], &options, error);
+
+  g_autoptr (json_object) parts = json_object_new_array ();
+  if (!ingest_inspect (call->args[0], &options, describe, parts, error))
+    return FALSE;
+  if (call->json)
+    cli_print_json (json_object_array_get_idx (parts, 0));
+  for (gsize i = 0; !call->json && i < json_object_array_length (parts); i++)
+    print_part (json_object_array_get_idx (parts, i));
+  return TRUE;
+}
+
+const Command command_inspect = {
+  .name = "inspect",
+  .group = GROUP_CHECK,
+  .summary = "Show what a log, bag, table or drive holds",
+  .operands = "PATH",
+  .min_operands = 1,
+  .max_operands = 1,
+  .reports = TRUE,
+  .example = "gooseprep inspect --poses drive.ncom > poses.csv",
+  .run = cmd_inspect,
+};

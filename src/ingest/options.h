@@ -1,0 +1,50 @@
+/* What the user says of a source. It is recorded with the source, so that the manifest alone can read it again. */
+#pragma once
+
+#include "formats/format.h"
+
+typedef enum
+{
+  NORTH_AUTO,
+  NORTH_TRUE,
+  NORTH_GRID,
+} North;
+
+/* Start with `g_auto (IngestOptions) options = { 0 }`, fill the texts in, and call ingest_options_parse. */
+typedef struct
+{
+  /* As typed; NULL if not given. */
+  struct
+  {
+    char *as, *crs, *epoch, *north, *clock_offset, *lever_arm;
+    char **columns, **topics, *sender, *date, *date_order, *time_scale;
+    char *every, *max_frame_gap, *rows, *image_quality;
+  } text;
+
+  InputKind kind;
+  ReadOptions read;
+  double epoch_year; /* NaN: that of each fix */
+  North north;
+  gint64 clock_offset_ns;
+  double lever_forward_m, lever_left_m;
+  double every_m; /* 0 unless scenes are made by distance */
+  gint64 every_ns;
+  FrameRequest frames; /* for no scenes yet */
+} IngestOptions;
+
+/* Command-line options that fill in `options`. */
+GArray *ingest_options_entries (IngestOptions *options);
+
+gboolean ingest_options_parse (IngestOptions *options, const Context *context, GError **error);
+
+#define NO_OPTIONS "{}"
+
+/* A JSON object. */
+char *ingest_options_store (const IngestOptions *options);
+
+/* Fills in what ingest_options_store gave, and parses it. */
+gboolean ingest_options_load (IngestOptions *options, const char *stored, const Context *context, GError **error);
+
+void ingest_options_clear (IngestOptions *options);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (IngestOptions, ingest_options_clear)

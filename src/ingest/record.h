@@ -1,0 +1,18 @@
+/* Puts what the files of one source hold into the manifest. */
+#pragma once
+
+#include "ingest/contents.h"
+#include "manifest/sources.h"
+
+typedef struct
+{
+  Manifest *manifest;
+  const IngestOptions *options;
+  gint64 source_id;
+  SceneSet *scenes; /* gathers those of all its files; the caller records them in the end */
+} Recorder;
+
+/* Shifts positions into the dataset's datum on the way. */
+gboolean record_contents (const Recorder *recorder, Contents *contents, GError **error);
+
+gboolean record_calibration (Manifest *manifest, gint64 source_id, const Contents *contents, GError **error);

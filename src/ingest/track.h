@@ -1,0 +1,49 @@
+/* A log's fixes in memory, and the corrections that make them the vehicle's poses. */
+#pragma once
+
+#include "ingest/options.h"
+
+/* A track's headings against its direction of travel. */
+typedef struct
+{
+  guint straights;        /* the stretches that were compared */
+  double offset_deg;      /* the median of heading less true course; NaN without straights */
+  double convergence_deg; /* what grid headings would lack there */
+  North evidence;         /* NORTH_AUTO if it does not tell */
+} NorthCheck;
+
+typedef struct
+{
+  char *name;
+  TrackKind kind;
+  gboolean north_stated;
+  GArray *fixes; /* Fix */
+  guint64 rows_without_fix;
+
+  /* From track_correct. */
+  guint repeats; /* fixes dropped because another has their time */
+  gboolean has_headings;
+  NorthCheck check;
+  North north; /* that the headings were taken to count from */
+} Track;
+
+Track *track_new (const TrackInfo *info);
+void track_free (Track *track);
+
+static inline Fix *
+track_fix (const Track *track, guint index)
+{
+  return &g_array_index (track->fixes, Fix, index);
+}
+
+/* Puts the fixes in strictly rising order of time, and applies the clock offset, the north and the lever arm. */
+gboolean track_correct (Track *track, const IngestOptions *options, GError **error);
+
+/* What the check found and what was done, in words. NULL for a track without headings. `doubtful` tells whether the
+ * user has to look into it. */
+char *track_describe_north (const Track *track, gboolean *doubtful);
+
+/* Appends the times (gint64) of fixes that lie `every_m` or else `every_ns` apart, starting with the first. */
+void track_sample (const Track *track, double every_m, gint64 every_ns, GArray *times_ns);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Track, track_free)

@@ -1,0 +1,62 @@
+/* The dataset's sources, and the scenes, labels and fixes that each gave. */
+#pragma once
+
+#include "base/fix.h"
+#include "base/scene.h"
+#include "manifest/manifest.h"
+
+typedef struct
+{
+  gint64 id;
+  const char *kind, *format;
+  const char *place; /* an absolute path, or a URL without its secrets */
+  guint64 size;
+  Sha256 sha256;
+  const char *options; /* a JSON object */
+  const char *stamp;   /* NULL for a URL */
+} Source;
+
+typedef struct
+{
+  Source *sources;
+  gsize count;
+  GStringChunk *strings;
+} SourceList;
+
+/* In the order in which they were recorded. */
+SourceList *manifest_list_sources (Manifest *manifest, GError **error);
+void source_list_free (SourceList *list);
+
+/* NULL if there is none. */
+const Source *source_list_find (const SourceList *list, gint64 id);
+
+/* Gives the source its id. */
+gboolean manifest_add_source (Manifest *manifest, Source *source, GError **error);
+
+/* Records its kind, format, place and stamp anew. */
+gboolean manifest_update_source (Manifest *manifest, const Source *source, GError **error);
+
+/* With all its facts. The ledger has to let go of its files before the commit. */
+gboolean manifest_delete_source (Manifest *manifest, gint64 source_id, GError **error);
+
+/* Whether two sources speak of a same scene or a same time. */
+gboolean manifest_sources_overlap (Manifest *manifest, gint64 one_id, gint64 other_id, gboolean *overlap,
+                                   GError **error);
+
+/* With their labels. The ids are distinct, and new to the source. */
+gboolean manifest_add_given_scenes (Manifest *manifest, gint64 source_id, const SceneSet *scenes, GError **error);
+
+gboolean manifest_add_given_label (Manifest *manifest, gint64 source_id, const char *scene_id, const char *name,
+                                   const char *value, GError **error);
+gboolean manifest_add_given_span (Manifest *manifest, gint64 source_id, gint64 from_ns, gint64 to_ns, const char *name,
+                                  const char *value, GError **error);
+
+/* At least one fix, in strictly rising order of time. */
+gboolean manifest_add_track (Manifest *manifest, gint64 source_id, const char *name, TrackKind kind, const Fix *fixes,
+                             gsize count, GError **error);
+
+/* `value` is JSON. */
+gboolean manifest_add_calibration (Manifest *manifest, gint64 source_id, const char *key, const char *value,
+                                   GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SourceList, source_list_free)
