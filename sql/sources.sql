@@ -30,6 +30,15 @@ CREATE TABLE given_scene (
   drive TEXT,
   PRIMARY KEY (source_id, scene_id)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX given_scene_by_id ON given_scene (scene_id);
+
+-- A scene without a time may have it as its id.
+CREATE VIEW given_time AS
+SELECT source_id, scene_id,
+       coalesce(timestamp_ns, iif(scene_id GLOB '*[^0-9]*', NULL, CAST(scene_id AS INTEGER))) AS time_ns
+FROM given_scene;
+CREATE INDEX given_scene_by_time
+ON given_scene (coalesce(timestamp_ns, iif(scene_id GLOB '*[^0-9]*', NULL, CAST(scene_id AS INTEGER))));
 
 -- A label table's values, and a scene table's further columns.
 CREATE TABLE given_label (
@@ -79,3 +88,81 @@ CREATE TABLE calibration (
   value     TEXT NOT NULL, -- as JSON, which YAML reads too
   PRIMARY KEY (source_id, key)
 ) STRICT, WITHOUT ROWID;
+
+-- A calibration.yaml that came with a drive.
+CREATE TABLE calibration_file (
+  source_id INTEGER PRIMARY KEY REFERENCES source ON DELETE CASCADE,
+  text      TEXT NOT NULL
+) STRICT;
+
+-- The one that is exported as it came, in place of the entries. Like a frame, the first to be ingested stays.
+CREATE VIEW given_calibration AS
+SELECT text FROM calibration_file JOIN source_rank USING (source_id) ORDER BY rank LIMIT 1;
+
+-- A bag that can give scenes their frames, or their sweeps a mounting.
+CREATE TABLE bag (
+  id         INTEGER PRIMARY KEY,
+  source_id  INTEGER NOT NULL REFERENCES source ON DELETE CASCADE,
+  member     TEXT NOT NULL, -- its path in an archive, or '' if it is the source itself
+  first_ns   INTEGER NOT NULL,
+  last_ns    INTEGER NOT NULL,
+  has_frames INTEGER NOT NULL CHECK (has_frames IN (0, 1)),
+  mounting   TEXT           -- of its LiDAR: x,y,z in metres and a quaternion's x,y,z,w
+) STRICT;
+
+-- The scenes of a bag's time whose frames were looked for in it.
+CREATE TABLE bag_visit (
+  bag_id   INTEGER NOT NULL REFERENCES bag ON DELETE CASCADE,
+  scene_id TEXT NOT NULL,
+  PRIMARY KEY (bag_id, scene_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX bag_visit_by_scene ON bag_visit (scene_id);
+
+-- Every file that a source offers for a scene, as it came, whether or not the dataset uses it.
+CREATE TABLE frame (
+  source_id   INTEGER NOT NULL REFERENCES source ON DELETE CASCADE,
+  scene_id    TEXT NOT NULL,
+  modality    TEXT NOT NULL,
+  extension   TEXT NOT NULL,
+  size        INTEGER NOT NULL,
+  sha256      TEXT NOT NULL,
+  lidar_frame TEXT CHECK (lidar_frame IN ('vehicle', 'sensor')),
+  rig         TEXT,             -- the vehicle and LiDAR of a sweep in the sensor's frame, where its name tells
+  member      TEXT,             -- its path in a folder or an archive
+  changed_ns  INTEGER,          -- in a folder: when its inode last changed
+  bag_id      INTEGER REFERENCES bag ON DELETE CASCADE,
+  time_ns     INTEGER,          -- in a bag: the scene's time
+  gap_ns      INTEGER,          -- in a bag: its own time less the scene's
+  run_id      INTEGER NOT NULL REFERENCES run, -- that first offered it
+  PRIMARY KEY (source_id, scene_id, modality)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX frame_by_scene ON frame (scene_id, modality);
+CREATE INDEX frame_by_bag ON frame (bag_id) WHERE bag_id IS NOT NULL;
+CREATE INDEX frame_in_sensor_frame ON frame (scene_id, modality, rig) WHERE lidar_frame = 'sensor';
+
+-- Of rival frames the first to be ingested stays, so that a scene keeps its bytes. Within one `ingest` a file goes
+-- before a bag's message, a nearer message before a farther one, and then the sources' hashes decide.
+CREATE VIEW chosen_frame AS
+SELECT f.* FROM frame AS f
+WHERE EXISTS (SELECT 1 FROM given_scene WHERE scene_id = f.scene_id)
+  AND f.source_id = (SELECT source_id FROM frame AS rival JOIN source ON source.id = source_id
+                     WHERE scene_id = f.scene_id AND modality = f.modality
+                     ORDER BY rival.run_id, abs(gap_ns) NULLS FIRST, source.sha256);
+
+-- The frame of each sweep as it is in the dataset. One that was given a mounting has that in its fingerprint.
+CREATE VIEW sweep_frame AS
+SELECT scene_id, iif(fingerprint IS NULL, lidar_frame, 'vehicle') AS lidar_frame
+FROM file JOIN frame USING (source_id, scene_id, modality) WHERE modality = 'lidar';
+
+-- Scenes whose files may not be the chosen frames. These triggers keep the work in step with the change.
+CREATE TABLE unsettled (scene_id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+CREATE TRIGGER frame_added AFTER INSERT ON frame
+BEGIN INSERT INTO unsettled VALUES (new.scene_id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER frame_removed AFTER DELETE ON frame
+BEGIN INSERT INTO unsettled VALUES (old.scene_id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER scene_added AFTER INSERT ON given_scene WHEN new.scene_id IN (SELECT scene_id FROM bag_visit)
+BEGIN INSERT INTO unsettled VALUES (new.scene_id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER scene_removed AFTER DELETE ON given_scene WHEN old.scene_id IN (SELECT scene_id FROM bag_visit)
+BEGIN INSERT INTO unsettled VALUES (old.scene_id) ON CONFLICT DO NOTHING; END;
+
+CREATE INDEX lost_frame ON file (scene_id, modality) WHERE lost AND source_id IS NOT NULL;

@@ -1,2 +1,3 @@
--- A source's facts follow from its bytes and from the run that read it.
-SELECT sha256, run_id FROM source ORDER BY sha256;
+-- A source's facts follow from its bytes, its options and the run that read it.
+SELECT id, sha256, options, run_id FROM source ORDER BY id;
+SELECT scene_id, lidar_frame FROM sweep_frame ORDER BY scene_id;
