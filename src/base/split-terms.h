@@ -1,0 +1,53 @@
+/* The splits' names, and the spelling of the settings that speak of them. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum
+{
+  SPLIT_TRAIN,
+  SPLIT_DEV,
+  SPLIT_TEST,
+  SPLIT_NONE,
+} Split;
+
+#define SPLIT_COUNT 3
+
+/* A set of splits has the bit 1 << split for each. */
+#define SPLITS_ALL 7
+
+static inline guint8
+split_bit (Split split)
+{
+  return (guint8)(1U << split & SPLITS_ALL);
+}
+
+static inline guint8
+splits_other_than (Split split)
+{
+  return (guint8)(SPLITS_ALL & ~split_bit (split));
+}
+
+/* NULL for SPLIT_NONE. */
+const char *split_name (Split split);
+
+/* Reads any letter case and the usual synonyms, such as val. Anything else, NULL too, is SPLIT_NONE. */
+Split split_named (const char *name);
+
+/* A term of split.balance: "season", or "dust:dusty=50@test". */
+typedef struct
+{
+  char *label;
+  char *value; /* NULL unless a share is stated */
+  double share;
+  Split split;
+} BalanceTerm;
+
+/* An array of BalanceTerm, which is empty for "none". */
+GArray *split_parse_balance (const char *text, GError **error);
+
+/* Reads split.pin, "696_5328=test,697_5328=dev", into a table from a group's name to its Split. */
+GHashTable *split_parse_pins (const char *text, GError **error);
+
+gboolean split_check_balance (const char *text, GError **error);
+gboolean split_check_pins (const char *text, GError **error);

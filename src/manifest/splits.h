@@ -1,0 +1,58 @@
+/* The generations of split assignments. They are numbered from 1, and the last is in force. */
+#pragma once
+
+#include "base/scene.h"
+#include "base/split-terms.h"
+#include "manifest/manifest.h"
+
+/* The manifest stores these numbers. */
+typedef enum
+{
+  STANDING_NEW,     /* the generation has not seen the scene */
+  STANDING_WAITING, /* never kept, so nothing rests on its split */
+  STANDING_LAPSED,  /* kept once, and since removed or withheld */
+  STANDING_KEPT,
+} Standing;
+
+typedef struct
+{
+  guint8 split, standing;
+  guint8 given;     /* the split is a table's */
+  guint8 overrides; /* a table's split was set aside */
+  guint8 test_buffered;
+  guint8 overlapped, mixed; /* the sets of other splits with a crop too near, and with a scene in its group */
+} Assignment;
+
+#define ASSIGNMENT_NEW ((Assignment){ .split = SPLIT_NONE })
+
+typedef struct
+{
+  gint64 number;
+  char *started, *origin, *remarks;
+  gint64 moved; /* scenes that the one before kept in another split */
+  gint64 kept[SPLIT_COUNT];
+} Generation;
+
+/* An array of Generation, oldest first. */
+GArray *manifest_load_generations (Manifest *manifest, GError **error);
+
+/* The number of the one in force, or 0. */
+gboolean manifest_last_generation (Manifest *manifest, gint64 *generation, GError **error);
+
+/* Fills in an assignment for each scene of the set. */
+gboolean manifest_load_assignments (Manifest *manifest, gint64 generation, SceneSet *set, Assignment *assignments,
+                                    GError **error);
+
+/* A table from a group's name to its Split. `grouping` tells apart what kind of group is meant. */
+GHashTable *manifest_load_group_splits (Manifest *manifest, gint64 generation, const char *grouping, GError **error);
+
+/* Puts a new generation in force, as a copy of `model`, or empty if that is 0. The rest changes the one in force. */
+gboolean manifest_add_generation (Manifest *manifest, gint64 model, const char *origin, gint64 moved, GError **error);
+
+gboolean manifest_put_assignment (Manifest *manifest, const char *scene_id, const Assignment *assignment,
+                                  GError **error);
+gboolean manifest_put_group_split (Manifest *manifest, const char *grouping, const char *name, Split split,
+                                   GError **error);
+
+/* Once the assignments and withholdings are in: lets removed scenes lapse, and shows the outcome in the views. */
+gboolean manifest_publish_assignments (Manifest *manifest, const char *remarks, GError **error);

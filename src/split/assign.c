@@ -1,0 +1,315 @@
+#include "split/assign.h"
+
+#include "analysis/partition.h"
+#include "base/error.h"
+
+#include <string.h>
+
+static gboolean
+is_unfit_for_test (const Roster *roster, guint row)
+{
+  const Scene *scene = &roster->set->scenes[row];
+  double limit_m = roster->settings->test_max_gnss_offset_m;
+  return scene->gnss_ins_offset_m > limit_m || scene->accuracy_m > limit_m;
+}
+
+/* Takes in the split that a table gives a scene, and lets the scene lapse if it cannot stay. */
+static gboolean
+review (Roster *roster, guint row, gboolean override_given, GError **error)
+{
+  const Scene *scene = &roster->set->scenes[row];
+  Assignment *assignment = &roster->assignments[row];
+  Split given = split_named (scene->split);
+  if (scene->split && override_given)
+    {
+      assignment->standing = STANDING_WAITING;
+      assignment->overrides = TRUE;
+    }
+  else if (scene->split && given == SPLIT_NONE && !assignment->overrides)
+    return fail (error,
+                 "scene %s: its table gives the split \"%s\", which is not train, dev or test; correct the table, or "
+                 "run `gooseprep split --reassign`",
+                 scene->scene_id, scene->split);
+
+  if (assignment->standing <= STANDING_WAITING && !assignment->overrides)
+    {
+      assignment->given = given != SPLIT_NONE;
+      assignment->split = (guint8)given;
+    }
+  else if (assignment->standing == STANDING_LAPSED && assignment->split != given)
+    assignment->given = FALSE;
+
+  gboolean unfit = assignment->split == SPLIT_TEST && !assignment->given && is_unfit_for_test (roster, row);
+  if (assignment->standing == STANDING_KEPT && (unfit || !roster_takes_part (roster, row)))
+    assignment->standing = STANDING_LAPSED;
+  return TRUE;
+}
+
+static void
+admit_given (Roster *roster, Verdict *verdict, OverlapIndex *index)
+{
+  g_autofree guint8 *marks = g_new (guint8, roster->count);
+  g_autofree guint8 *assigned_in_group = g_new0 (guint8, roster->group_names->len + 1);
+  for (guint row = 0; row < roster->count; row++)
+    {
+      marks[row] = roster->assignments[row].given ? 0 : split_bit (roster_kept_in (roster, row));
+      if (roster->groups[row] != NO_GROUP)
+        assigned_in_group[roster->groups[row]] |= marks[row];
+    }
+  overlap_mark_all (index, marks);
+
+  for (guint row = 0; row < roster->count; row++)
+    {
+      Assignment *assignment = &roster->assignments[row];
+      if (assignment->given && assignment->standing != STANDING_KEPT && roster_takes_part (roster, row))
+        {
+          guint8 others = splits_other_than (assignment->split);
+          if (overlap_marks (index, roster->windows[row], others))
+            verdict->causes[row] = CAUSE_OVERLAP;
+          else if (roster->groups[row] != NO_GROUP && (assigned_in_group[roster->groups[row]] & others))
+            verdict->causes[row] = CAUSE_GROUP;
+          else
+            assignment->standing = STANDING_KEPT;
+        }
+      marks[row] = split_bit (roster_kept_in (roster, row));
+    }
+  overlap_mark_all (index, marks);
+}
+
+/* Of equals, test is taken before dev, and dev before train. */
+static Split
+majority (const guint votes[SPLIT_COUNT])
+{
+  Split best = SPLIT_NONE;
+  for (Split split = 0; split < SPLIT_COUNT; split++)
+    if (votes[split] && (best == SPLIT_NONE || votes[split] >= votes[best]))
+      best = split;
+  return best;
+}
+
+static Split
+split_in (GHashTable *table, const char *name)
+{
+  gpointer split;
+  return g_hash_table_lookup_extended (table, name, NULL, &split) ? GPOINTER_TO_UINT (split) : SPLIT_NONE;
+}
+
+static gboolean
+apply_pin (const Roster *roster, Verdict *verdict, guint group, GError **error)
+{
+  const char *name = roster->group_names->pdata[group], *kind = roster->settings->split_group;
+  Split pin = split_in (verdict->pins, name), split = verdict->group_splits[group];
+  if (pin == SPLIT_NONE || pin == split)
+    return TRUE;
+  if (split != SPLIT_NONE)
+    return fail (error,
+                 "split.pin: %s %s is in %s already, and assignments stay; take the pin back, or run `gooseprep split "
+                 "--reassign` to move it to %s",
+                 kind, name, split_name (split), split_name (pin));
+  if (verdict->balance->ratios[pin] == 0)
+    return fail (error, "split.pin: %s %s is pinned to %s, which split.ratios drops; change one of the two", kind, name,
+                 split_name (pin));
+  verdict->group_splits[group] = (guint8)pin;
+  return TRUE;
+}
+
+/* Finds the splits of the groups that have one already. */
+static gboolean
+settle_groups (const Roster *roster, Verdict *verdict, GHashTable *remembered, GError **error)
+{
+  typedef struct
+  {
+    guint assigned[SPLIT_COUNT], given[SPLIT_COUNT], lapsed[SPLIT_COUNT];
+  } Votes;
+  g_autofree Votes *votes = g_new0 (Votes, roster->group_names->len + 1);
+  for (guint row = 0; row < roster->count; row++)
+    {
+      const Assignment *assignment = &roster->assignments[row];
+      guint group = roster->groups[row];
+      if (group != NO_GROUP && assignment->standing == STANDING_KEPT)
+        (assignment->given ? votes[group].given : votes[group].assigned)[assignment->split]++;
+      else if (group != NO_GROUP && assignment->standing == STANDING_LAPSED)
+        votes[group].lapsed[assignment->split]++;
+    }
+
+  for (guint group = 0; group < roster->group_names->len; group++)
+    {
+      const Split by_precedence[] = {
+        majority (votes[group].assigned),
+        majority (votes[group].given),
+        split_in (remembered, roster->group_names->pdata[group]),
+        majority (votes[group].lapsed),
+      };
+      Split split = SPLIT_NONE;
+      for (gsize i = 0; i < G_N_ELEMENTS (by_precedence) && split == SPLIT_NONE; i++)
+        split = by_precedence[i];
+      verdict->group_splits[group] = (guint8)split;
+      if (!apply_pin (roster, verdict, group, error))
+        return FALSE;
+      verdict->open_groups += verdict->group_splits[group] == SPLIT_NONE;
+    }
+  return TRUE;
+}
+
+/* The set of splits in which a scene cannot join those that are kept. */
+static guint8
+barred_splits (const Roster *roster, const OverlapIndex *index, guint row)
+{
+  guint8 near = overlap_marks (index, roster->windows[row], SPLITS_ALL);
+  guint8 barred = is_unfit_for_test (roster, row) ? split_bit (SPLIT_TEST) : 0;
+  for (Split split = 0; split < SPLIT_COUNT; split++)
+    if (near & split_bit (split))
+      barred |= splits_other_than (split);
+  return barred;
+}
+
+static guint8
+cause_in_own_split (const Roster *roster, guint row)
+{
+  return roster->assignments[row].split == SPLIT_TEST && is_unfit_for_test (roster, row) ? CAUSE_UNFIT : CAUSE_OVERLAP;
+}
+
+static void
+admit_lapsed (Roster *roster, Verdict *verdict, OverlapIndex *index)
+{
+  for (guint row = 0; row < roster->count; row++)
+    {
+      Assignment *assignment = &roster->assignments[row];
+      guint group = roster->groups[row];
+      if (assignment->standing != STANDING_LAPSED || assignment->given || !roster_takes_part (roster, row))
+        continue;
+      if (barred_splits (roster, index, row) & split_bit (assignment->split))
+        verdict->causes[row] = cause_in_own_split (roster, row);
+      else if (group != NO_GROUP && verdict->group_splits[group] != assignment->split)
+        verdict->causes[row] = CAUSE_GROUP;
+      else
+        {
+          assignment->standing = STANDING_KEPT;
+          overlap_mark (index, row, split_bit (assignment->split));
+        }
+    }
+}
+
+static gboolean
+admit_others (Roster *roster, Verdict *verdict, const OverlapIndex *index, guint threads, GError **error)
+{
+  g_autofree gint64 *settled = balance_tally_new (verdict->balance);
+  g_autofree Candidate *candidates = g_new (Candidate, roster->count);
+  guint count = 0;
+  for (guint row = 0; row < roster->count; row++)
+    if (roster_kept_in (roster, row) != SPLIT_NONE)
+      balance_count (verdict->balance, settled, row, roster->assignments[row].split);
+    else if (roster_takes_part (roster, row) && verdict->causes[row] == CAUSE_NONE)
+      {
+        if (roster->groups[row] == NO_GROUP)
+          return fail (error, "split.group: scene %s belongs to no %s; choose a group that every scene has",
+                       roster->set->scenes[row].scene_id, roster->settings->split_group);
+        candidates[count++]
+            = (Candidate){ roster->windows[row], row, roster->groups[row], barred_splits (roster, index, row) };
+      }
+
+  g_autofree guint8 *before = g_memdup2 (verdict->group_splits, roster->group_names->len);
+  g_autofree guint8 *splits = g_new (guint8, count);
+  const Partition partition = {
+    .candidates = candidates,
+    .count = count,
+    .reach_px = roster->reach_px,
+    .groups = roster->group_names->len,
+    .group_splits = before,
+    .balance = verdict->balance,
+    .settled = settled,
+    .seed = (guint64)roster->settings->seed,
+  };
+  if (count)
+    partition_solve (&partition, threads, verdict->group_splits, splits);
+
+  for (guint i = 0; i < count; i++)
+    {
+      guint row = candidates[i].row;
+      roster->assignments[row].split = verdict->group_splits[candidates[i].group];
+      if (splits[i] == SPLIT_NONE)
+        verdict->causes[row] = cause_in_own_split (roster, row);
+      else
+        roster->assignments[row].standing = STANDING_KEPT;
+    }
+  return TRUE;
+}
+
+/* A given flag is safe to keep: no training crop that gooseprep assigned ever comes to overlap a test crop. */
+static void
+flag_buffered (Roster *roster)
+{
+  g_autoptr (OverlapIndex) index = roster_index (roster, roster->size_px);
+  for (guint row = 0; row < roster->count; row++)
+    {
+      Assignment *assignment = &roster->assignments[row];
+      const Scene *scene = &roster->set->scenes[row];
+      Split split = roster_kept_in (roster, row);
+      if (assignment->given && split == split_named (scene->split) && scene->test_buffered != SCENE_UNKNOWN)
+        assignment->test_buffered = scene->test_buffered != 0;
+      else
+        assignment->test_buffered
+            = split == SPLIT_TEST && !overlap_marks (index, roster->windows[row], split_bit (SPLIT_TRAIN));
+    }
+}
+
+static Verdict *
+verdict_new (const Roster *roster, GError **error)
+{
+  const Settings *settings = roster->settings;
+  g_autoptr (Verdict) verdict = g_new0 (Verdict, 1);
+  verdict->group_splits = g_new (guint8, roster->group_names->len);
+  verdict->causes = g_new0 (guint8, roster->count);
+  double ratios[SPLIT_COUNT];
+  if (!settings_parse_ratios (settings->split_ratios, ratios, error))
+    g_prefix_error (error, "split.ratios: ");
+  else if (!(verdict->balance = balance_new (roster->set, settings->split_balance, ratios, SPLIT_COUNT, error)))
+    g_prefix_error (error, "split.balance: ");
+  else if (!(verdict->pins = split_parse_pins (settings->split_pin, error)))
+    g_prefix_error (error, "split.pin: ");
+  else
+    return g_steal_pointer (&verdict);
+  return NULL;
+}
+
+Verdict *
+assign_scenes (Roster *roster, GHashTable *remembered, gboolean override_given, guint threads, GError **error)
+{
+  g_autoptr (Verdict) verdict = verdict_new (roster, error);
+  if (!verdict)
+    return NULL;
+  for (guint row = 0; row < roster->count; row++)
+    if (!review (roster, row, override_given, error))
+      return NULL;
+
+  g_autoptr (OverlapIndex) index = roster_index (roster, roster->reach_px);
+  admit_given (roster, verdict, index);
+  if (!settle_groups (roster, verdict, remembered, error))
+    return NULL;
+  admit_lapsed (roster, verdict, index);
+  if (!admit_others (roster, verdict, index, threads, error))
+    return NULL;
+
+  for (guint row = 0; row < roster->count; row++)
+    {
+      Assignment *assignment = &roster->assignments[row];
+      const char *given = roster->set->scenes[row].split;
+      if (verdict->causes[row] != CAUSE_NONE && assignment->standing == STANDING_NEW)
+        assignment->standing = STANDING_WAITING;
+      verdict->disputed += given && !assignment->overrides && roster_takes_part (roster, row)
+                           && split_named (given) != roster_kept_in (roster, row);
+    }
+  flag_buffered (roster);
+  roster_note_leaks (roster);
+  return g_steal_pointer (&verdict);
+}
+
+void
+verdict_free (Verdict *verdict)
+{
+  g_clear_pointer (&verdict->balance, balance_free);
+  g_clear_pointer (&verdict->pins, g_hash_table_unref);
+  g_free (verdict->group_splits);
+  g_free (verdict->causes);
+  g_free (verdict);
+}

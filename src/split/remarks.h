@@ -1,0 +1,7 @@
+/* What a user must know about a split: what a given one leaks, and why targets were missed. */
+#pragma once
+
+#include "split/assign.h"
+
+/* One a line, or "". `afresh` says that every group was open, so that assigning again would gain nothing. */
+char *remarks_on_split (const Roster *roster, const Verdict *verdict, gboolean afresh);

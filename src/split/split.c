@@ -1,0 +1,236 @@
+#include "split/split.h"
+
+#include "base/error.h"
+#include "split/remarks.h"
+
+#include <string.h>
+
+/* One run of the stage. */
+typedef struct
+{
+  Manifest *manifest;
+  SplitOptions options;
+  gint64 in_force, basis; /* generations: the last, and the one that this run builds on, or 0 */
+  Roster *roster;
+  Assignment *recorded; /* as the basis has them */
+  Verdict *verdict;
+  gint64 moved, into_evaluation; /* scenes that change sides, and those of them that leave train */
+} Run;
+
+static void
+run_clear (Run *run)
+{
+  g_clear_pointer (&run->verdict, verdict_free);
+  g_clear_pointer (&run->roster, roster_free);
+  g_free (run->recorded);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
+
+static gboolean
+check_basis (const Roster *roster, SplitMode mode, GError **error)
+{
+  g_autoptr (GError) leak = NULL;
+  if (roster_check_leaks (roster, &leak))
+    return TRUE;
+  if (mode == SPLIT_RESTORE)
+    return fail (error,
+                 "that generation does not fit today's settings and poses, under which %s; undo their change first",
+                 leak->message);
+  return fail (error,
+               "after this change of settings or poses, %s. A model may have been trained on them, so either undo the "
+               "change (`gooseprep config`, `gooseprep remove`), or start afresh with `gooseprep split --reassign`",
+               leak->message);
+}
+
+gboolean
+split_check_assigned (Manifest *manifest, GError **error)
+{
+  gint64 generation;
+  if (!manifest_last_generation (manifest, &generation, error))
+    return FALSE;
+  if (!generation)
+    return TRUE;
+  g_autoptr (Roster) roster = roster_load (manifest, generation, error);
+  return roster && check_basis (roster, SPLIT_CONTINUE, error);
+}
+
+static gboolean
+choose_basis (Run *run, GError **error)
+{
+  if (!manifest_last_generation (run->manifest, &run->in_force, error))
+    return FALSE;
+  if (run->options.mode == SPLIT_CONTINUE)
+    run->basis = run->in_force;
+  if (run->options.mode != SPLIT_RESTORE)
+    return TRUE;
+  run->basis = run->options.generation;
+  return (run->basis >= 1 && run->basis <= run->in_force)
+         || fail (error, "there is no generation %" G_GINT64_FORMAT "; `gooseprep split --history` lists them",
+                  run->basis);
+}
+
+static gboolean
+decide (Run *run, guint threads, GError **error)
+{
+  Roster *roster = run->roster = roster_load (run->manifest, run->basis, error);
+  if (!roster || (run->basis && !check_basis (roster, run->options.mode, error)))
+    return FALSE;
+  run->recorded = g_memdup2 (roster->assignments, roster->count * sizeof (Assignment));
+  g_autoptr (GHashTable) remembered = manifest_load_group_splits (run->manifest, run->basis, roster->grouping, error);
+  return remembered
+         && (run->verdict = assign_scenes (roster, remembered, run->options.mode == SPLIT_REASSIGN, threads, error));
+}
+
+/* Compares with the generation in force or, where there is none yet, with the splits that tables gave. */
+static gboolean
+count_moved (Run *run, GError **error)
+{
+  const Roster *roster = run->roster;
+  g_autofree Assignment *before = g_new (Assignment, roster->count);
+  if (!manifest_load_assignments (run->manifest, run->in_force, roster->set, before, error))
+    return FALSE;
+  for (guint row = 0; row < roster->count; row++)
+    {
+      Split was = before[row].standing == STANDING_KEPT ? before[row].split : SPLIT_NONE;
+      Split is = roster_kept_in (roster, row);
+      if (!run->in_force)
+        was = split_named (roster->set->scenes[row].split);
+      gboolean moved = was != SPLIT_NONE && is != SPLIT_NONE && was != is;
+      run->moved += moved;
+      run->into_evaluation += moved && was == SPLIT_TRAIN;
+    }
+  return TRUE;
+}
+
+static gboolean
+open_generation (Run *run, GError **error)
+{
+  static const char *const origins[]
+      = { [SPLIT_CONTINUE] = "first", [SPLIT_REASSIGN] = "reassigned", [SPLIT_AS_GIVEN] = "as given" };
+  SplitMode mode = run->options.mode;
+  if (mode == SPLIT_CONTINUE && run->in_force)
+    return TRUE;
+  g_autofree char *origin = mode == SPLIT_RESTORE ? g_strdup_printf ("restored from %" G_GINT64_FORMAT, run->basis)
+                                                  : g_strdup (origins[mode]);
+  return count_moved (run, error) && manifest_add_generation (run->manifest, run->basis, origin, run->moved, error);
+}
+
+static char *
+describe_cause (const Run *run, const OverlapIndex *kept, guint row)
+{
+  const Roster *roster = run->roster;
+  const Scene *scene = &roster->set->scenes[row];
+  Split split = roster->assignments[row].split;
+  if (run->verdict->causes[row] == CAUSE_UNFIT)
+    {
+      gboolean by_offset = scene->gnss_ins_offset_m > roster->settings->test_max_gnss_offset_m;
+      return g_strdup_printf ("%s %s m is over %s m", by_offset ? "GNSS offset" : "rated accuracy",
+                              text_decimal (by_offset ? scene->gnss_ins_offset_m : scene->accuracy_m, 0).text,
+                              text_decimal (roster->settings->test_max_gnss_offset_m, 0).text);
+    }
+  if (run->verdict->causes[row] == CAUSE_GROUP)
+    return g_strdup_printf ("it belongs to %s, but its %s is in %s", split_name (split), roster->settings->split_group,
+                            split_name (run->verdict->group_splits[roster->groups[row]]));
+  guint rival = overlap_find (kept, roster->windows[row], splits_other_than (split));
+  g_assert (rival != OVERLAP_NONE);
+  return g_strdup_printf ("in %s it would be too near %s in %s", split_name (split),
+                          roster->set->scenes[rival].scene_id, split_name (roster->assignments[rival].split));
+}
+
+static gboolean
+record_scenes (const Run *run, GError **error)
+{
+  const Roster *roster = run->roster;
+  g_autoptr (OverlapIndex) kept = roster_index (roster, roster->reach_px);
+  for (guint row = 0; row < roster->count; row++)
+    {
+      const char *scene_id = roster->set->scenes[row].scene_id;
+      const Assignment *assignment = &roster->assignments[row];
+      if (assignment->standing != STANDING_NEW && memcmp (assignment, &run->recorded[row], sizeof *assignment) != 0
+          && !manifest_put_assignment (run->manifest, scene_id, assignment, error))
+        return FALSE;
+
+      Cause cause = run->verdict->causes[row];
+      if (cause == CAUSE_NONE)
+        continue;
+      g_autofree char *detail = describe_cause (run, kept, row);
+      if (!manifest_withhold (run->manifest, STAGE_SPLIT, scene_id,
+                              cause == CAUSE_UNFIT ? REASON_UNFIT_FOR_TEST : REASON_OVERLAP, detail, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+record_groups (const Run *run, GError **error)
+{
+  const Roster *roster = run->roster;
+  for (guint group = 0; group < roster->group_names->len; group++)
+    if (run->verdict->group_splits[group] != SPLIT_NONE
+        && !manifest_put_group_split (run->manifest, roster->grouping, roster->group_names->pdata[group],
+                                      run->verdict->group_splits[group], error))
+      return FALSE;
+  return TRUE;
+}
+
+static void
+note_outcome (const Run *run, const Context *context)
+{
+  guint64 kept[SPLIT_NONE + 1] = { 0 }, withheld = 0;
+  for (guint row = 0; row < run->roster->count; row++)
+    {
+      kept[roster_kept_in (run->roster, row)]++;
+      withheld += run->verdict->causes[row] != CAUSE_NONE;
+    }
+  context_note (context, "split: %s train, %s dev, %s test, %s withheld", text_count (kept[SPLIT_TRAIN]).text,
+                text_count (kept[SPLIT_DEV]).text, text_count (kept[SPLIT_TEST]).text, text_count (withheld).text);
+  if (run->options.mode == SPLIT_CONTINUE || (!run->in_force && !run->moved))
+    return;
+  g_autofree char *way_back
+      = run->in_force ? g_strdup_printf ("--restore %" G_GINT64_FORMAT, run->in_force) : g_strdup ("--as-given");
+  context_note (context,
+                "split: %s scene%s changed sides, %s from train to dev or test; `gooseprep split %s` goes back",
+                text_count ((guint64)run->moved).text, text_plural ((guint64)run->moved),
+                text_count ((guint64)run->into_evaluation).text, way_back);
+}
+
+void
+split_warn (const Context *context, const char *remarks)
+{
+  g_auto (GStrv) lines = g_strsplit (remarks, "\n", -1);
+  for (char **line = lines; *line && **line; line++)
+    context_warn (context, "split: %s", *line);
+}
+
+static gboolean
+started_afresh (const Run *run)
+{
+  for (guint row = 0; row < run->roster->count; row++)
+    if (run->recorded[row].standing != STANDING_NEW || run->roster->assignments[row].given)
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+split_scenes (Manifest *manifest, const Context *context, const SplitOptions *options, GError **error)
+{
+  g_auto (Run) run = { .manifest = manifest, .options = options ? *options : (SplitOptions){ SPLIT_CONTINUE, 0 } };
+  StageState state = STAGE_STALE;
+  if (run.options.mode == SPLIT_CONTINUE && !manifest_stage_state (manifest, STAGE_SPLIT, &state, error))
+    return FALSE;
+  if (state == STAGE_FRESH)
+    return TRUE;
+  if (!choose_basis (&run, error) || !decide (&run, context->threads, error))
+    return FALSE;
+
+  g_autofree char *remarks = remarks_on_split (run.roster, run.verdict, started_afresh (&run));
+  if (!manifest_begin (manifest, error) || !open_generation (&run, error)
+      || !manifest_release (manifest, STAGE_SPLIT, NULL, error) || !record_scenes (&run, error)
+      || !record_groups (&run, error) || !manifest_publish_assignments (manifest, remarks, error)
+      || !manifest_finish_stage (manifest, STAGE_SPLIT, error) || !manifest_commit (manifest, error))
+    return FALSE;
+  note_outcome (&run, context);
+  split_warn (context, remarks);
+  return TRUE;
+}

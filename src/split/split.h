@@ -1,0 +1,30 @@
+/* The stage `split`: puts every scene into train, dev or test, or withholds it. gooseprep-split(1) has the rules. */
+#pragma once
+
+#include "base/context.h"
+#include "manifest/manifest.h"
+
+typedef enum
+{
+  SPLIT_CONTINUE, /* assignments stay, and new scenes are added to them */
+  SPLIT_REASSIGN, /* afresh, overriding the splits that tables gave */
+  SPLIT_AS_GIVEN, /* afresh, from the splits that tables gave */
+  SPLIT_RESTORE,  /* from an earlier generation */
+} SplitMode;
+
+typedef struct
+{
+  SplitMode mode;
+  gint64 generation; /* to restore */
+} SplitOptions;
+
+/* `options` may be NULL, to continue. The assignments that it builds on must pass the check below, so this stage never
+ * becomes fresh over a new leak, however the scenes came to change. */
+gboolean split_scenes (Manifest *manifest, const Context *context, const SplitOptions *options, GError **error);
+
+/* Refuses located scenes and settings under which assigned scenes would leak where they did not when `split` last ran.
+ * It only reads. */
+gboolean split_check_assigned (Manifest *manifest, GError **error);
+
+/* Warns of each line of a generation's remarks. */
+void split_warn (const Context *context, const char *remarks);
