@@ -7,6 +7,8 @@
 #include <fcntl.h>
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 enum
 {
   BUFFER_BYTES = INPUT_MAX_LINE_BYTES + FILE_BLOCK_SIZE
@@ -28,7 +30,10 @@ struct Input
   char *buffer; /* unpacked bytes, of which those from `start` to `end` are still to be read */
   gsize start, end;
   gboolean drained;
+
+  char line_end;
   guint64 line_number;
+  gboolean line_is_open;
 };
 
 static gssize
@@ -74,6 +79,16 @@ refill (Input *input, GError **error)
   return TRUE;
 }
 
+static void
+keep_head (Input *input)
+{
+  input->head_size = MIN (input->end, INPUT_HEAD_BYTES);
+  memcpy (input->head, input->buffer, input->head_size);
+  input->head[input->head_size] = '\0';
+  gboolean only_returns = !memchr (input->head, '\n', input->head_size) && strchr (input->head, '\r');
+  input->line_end = only_returns ? '\r' : '\n';
+}
+
 static gboolean
 start_reading (Input *input, GError **error)
 {
@@ -97,19 +112,18 @@ start_reading (Input *input, GError **error)
   if (!input->drained && !refill (input, error))
     return FALSE;
 
-  input->head_size = MIN (input->end, INPUT_HEAD_BYTES);
-  memcpy (input->head, input->buffer, input->head_size);
+  keep_head (input);
   if (archive_filter_code (input->unpacker, 0) != ARCHIVE_FILTER_NONE)
     g_clear_pointer (&input->path, g_free);
   return TRUE;
 }
 
 static Input *
-input_new (const char *name)
+input_new (const char *name, gsize buffer_size)
 {
   Input *input = g_new (Input, 1);
   *input = (Input){
-    .name = g_strdup (name), .fd = -1, .head = g_malloc0 (INPUT_HEAD_BYTES + 1), .buffer = g_malloc (BUFFER_BYTES + 1)
+    .name = g_strdup (name), .fd = -1, .head = g_malloc0 (INPUT_HEAD_BYTES + 1), .buffer = g_malloc (buffer_size + 1)
   };
   return input;
 }
@@ -117,7 +131,7 @@ input_new (const char *name)
 Input *
 input_open (const char *path, const char *name, GError **error)
 {
-  g_autoptr (Input) input = input_new (name ? name : path);
+  g_autoptr (Input) input = input_new (name ? name : path, BUFFER_BYTES);
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     {
       input->folder = g_strdup (path);
@@ -139,10 +153,21 @@ input_open (const char *path, const char *name, GError **error)
 Input *
 input_open_stream (const char *name, InputReadFunc read, gpointer data, GError **error)
 {
-  g_autoptr (Input) input = input_new (name);
+  g_autoptr (Input) input = input_new (name, BUFFER_BYTES);
   input->read = read;
   input->read_data = data;
   return start_reading (input, error) ? g_steal_pointer (&input) : NULL;
+}
+
+Input *
+input_open_head (const Input *input)
+{
+  Input *head = input_new (input->name, input->head_size);
+  memcpy (head->buffer, input->head, input->head_size);
+  head->end = input->head_size;
+  head->drained = TRUE;
+  keep_head (head);
+  return head;
 }
 
 void
@@ -207,7 +232,7 @@ gboolean
 input_line (Input *input, char **line, GError **error)
 {
   char *end;
-  while (!(end = memchr (input->buffer + input->start, '\n', input->end - input->start)) && !input->drained)
+  while (!(end = memchr (input->buffer + input->start, input->line_end, input->end - input->start)) && !input->drained)
     {
       if (input->end - input->start > INPUT_MAX_LINE_BYTES)
         return fail (error, "%s:%" G_GUINT64_FORMAT ": the line is longer than the limit of 1 MiB", input->name,
@@ -219,6 +244,7 @@ input_line (Input *input, char **line, GError **error)
   *line = input->start < input->end ? input->buffer + input->start : NULL;
   if (!*line)
     return TRUE;
+  input->line_is_open = !end;
   if (!end)
     end = input->buffer + input->end;
   input->start = MIN ((gsize)(end - input->buffer) + 1, input->end);
@@ -226,6 +252,10 @@ input_line (Input *input, char **line, GError **error)
   if (end > *line && end[-1] == '\r')
     end--;
   *end = '\0';
+  for (char *nul = *line; (nul += strlen (nul)) < end;)
+    *nul = ' ';
+  if (strncmp (*line, BYTE_ORDER_MARK, strlen (BYTE_ORDER_MARK)) == 0)
+    *line += strlen (BYTE_ORDER_MARK);
   return TRUE;
 }
 
@@ -233,4 +263,20 @@ guint64
 input_line_number (const Input *input)
 {
   return input->line_number;
+}
+
+gboolean
+input_line_is_open (const Input *input)
+{
+  return input->line_is_open;
+}
+
+void
+input_error_set (const Input *input, GError **error, const char *format, ...)
+{
+  va_list arguments;
+  va_start (arguments, format);
+  g_autofree char *cause = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  error_set (error, "%s:%" G_GUINT64_FORMAT ": %s", input->name, input->line_number, cause);
 }

@@ -18,6 +18,10 @@ typedef gssize (*InputReadFunc) (gpointer data, void *buffer, gsize size, GError
 /* `name` is what messages call it; NULL for its path. */
 Input *input_open (const char *path, const char *name, GError **error);
 Input *input_open_stream (const char *name, InputReadFunc read, gpointer data, GError **error);
+
+/* An input of its own that holds another's head, for a probe that reads lines. The last may be cut short. */
+Input *input_open_head (const Input *input);
+
 void input_close (Input *input);
 
 const char *input_name (const Input *input);
@@ -34,11 +38,18 @@ const char *input_head (const Input *input, gsize *size);
 /* Fills the buffer unless the input ends first. Returns the number of bytes, or -1. */
 gssize input_read (Input *input, void *buffer, gsize size, GError **error);
 
-/* The next line without its end, which the caller may change and which lasts until the next call. `*line` is NULL at
- * the end of the input. */
+/* The next line without its end or a byte-order mark, and with spaces for NULs. The caller may change it, and it lasts
+ * until the next call. `*line` is NULL at the end of the input. */
 gboolean input_line (Input *input, char **line, GError **error);
 
 /* Of the line last read, from 1. */
 guint64 input_line_number (const Input *input);
+
+/* Whether the line last read is the input's last and lacks its end, as when a recording was cut off. */
+gboolean input_line_is_open (const Input *input);
+
+/* For `return fail_at_line (input, error, ...)`: the message starts with the input's name and the line last read. */
+void input_error_set (const Input *input, GError **error, const char *format, ...) G_GNUC_PRINTF (3, 4);
+#define fail_at_line(...) (input_error_set (__VA_ARGS__), FALSE)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Input, input_close)

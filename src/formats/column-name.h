@@ -1,0 +1,34 @@
+/* What a column's name means. "Latitude (deg)", "LATITUDE_DEG" and "latitudeDeg" all have the key "latitude" and the
+ * unit "deg", and that key is one of the usual names of the role "lat". */
+#pragma once
+
+#include <glib.h>
+
+typedef struct
+{
+  char *text; /* as it was written */
+  char *key;  /* its letters and digits in lower case, without the unit */
+  char *unit; /* words in lower case with a space between them, such as "gps s"; or "" */
+} ColumnName;
+
+ColumnName *column_name_new (const char *text);
+void column_name_free (ColumnName *name);
+
+gboolean column_name_has_unit (const ColumnName *name, const char *word);
+
+/* Whether the text is nothing but a unit, as the cells of a row below the header may be. */
+gboolean column_text_is_unit (const char *text);
+
+/* The roles are those of column-name.c and the columns of a scene table. */
+gboolean role_exists (const char *role);
+
+/* How usual the name is for the role, 0 being the most usual; -1 if it is none of its names. */
+int role_rank (const char *role, const ColumnName *name);
+
+/* The set of the keys that are usual for some role. */
+GHashTable *role_keys (void);
+
+/* The place of a word in a list with spaces between its words, or -1. */
+int word_index (const char *words, const char *word);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ColumnName, column_name_free)

@@ -1,0 +1,142 @@
+/* Tables that say something of scenes without placing them: by scene id, or for all scenes from one time to another. */
+#include "base/error.h"
+#include "formats/scene-cells.h"
+#include "formats/table-pose.h"
+#include "formats/table-time.h"
+
+#include <string.h>
+
+enum
+{
+  MAX_LABELS = 5000000
+};
+
+typedef struct
+{
+  Table *table;
+  int id; /* or else: */
+  TimeColumns from, to;
+  GArray *cells;
+  GHashTable *given; /* the value of each scene's or span's label */
+} Reader;
+
+static gboolean
+find_columns (Reader *reader, GError **error)
+{
+  Table *table = reader->table;
+  gboolean by_id = table_has (table, "scene_id") || table_was_told (table, "scene_id");
+  int date;
+  reader->id = TABLE_NO_COLUMN;
+  if (!by_id && (table_has (table, "from") || table_has (table, "to")))
+    {
+      if (!table_find (table, "date", &date, error) || !table_find_time_for (table, "from", date, &reader->from, error)
+          || !table_find_time_for (table, "to", date, &reader->to, error))
+        return FALSE;
+      reader->from.whole_days = reader->to.whole_days = TRUE;
+    }
+  else if (!table_require (table, !by_id && table_has (table, "id") ? "id" : "scene_id", &reader->id, error))
+    return FALSE;
+  reader->cells = scene_cells_find (table, error);
+  return reader->cells
+         && (reader->cells->len > 0
+             || fail_in_row (table, error,
+                             "the table has no column of labels, such as terrain, and no position; add one"));
+}
+
+static gboolean
+read_span (Reader *reader, Label *label, GError **error)
+{
+  Table *table = reader->table;
+  if (!table_time (table, &reader->from, &label->from_ns, error)
+      || !table_time (table, &reader->to, &label->to_ns, error))
+    return FALSE;
+  if (label->from_ns == SCENE_UNKNOWN || label->to_ns == SCENE_UNKNOWN)
+    return fail_in_row (table, error, "the span lacks its start or its end; give both");
+  CalendarTime end;
+  if (table_calendar (table, reader->to.column, &end, NULL) && !end.has_time)
+    label->to_ns += NS_PER_DAY - 1;
+  return label->from_ns <= label->to_ns
+         || fail_in_row (table, error, "the span ends before it starts; correct its times");
+}
+
+/* A row may be repeated, but not contradicted. */
+static gboolean
+put_label (Reader *reader, int column, const Label *label, Sink *sink, GError **error)
+{
+  g_autofree char *key = label->scene_id ? g_strdup_printf ("%d/%s", column, label->scene_id)
+                                         : g_strdup_printf ("%d/%" G_GINT64_FORMAT "/%" G_GINT64_FORMAT, column,
+                                                            label->from_ns, label->to_ns);
+  const char *earlier = g_hash_table_lookup (reader->given, key);
+  if (earlier)
+    return g_str_equal (earlier, label->value)
+           || fail_in_cell (reader->table, column, error,
+                            "contradicts an earlier row for the same %s; keep one of them",
+                            label->scene_id ? "scene" : "span");
+  if (g_hash_table_size (reader->given) == MAX_LABELS)
+    return fail_in_row (reader->table, error, "the table is past the limit of %s labels; divide it",
+                        text_count (MAX_LABELS).text);
+  g_hash_table_insert (reader->given, g_steal_pointer (&key), g_strdup (label->value));
+  return sink->label (sink, label, error);
+}
+
+static gboolean
+read_row (Reader *reader, SceneSet *values, const Scene *blank, Sink *sink, GError **error)
+{
+  Label label = { 0 };
+  if (!(reader->id == TABLE_NO_COLUMN ? read_span (reader, &label, error)
+                                      : table_id (reader->table, reader->id, &label.scene_id, error)))
+    return FALSE;
+  Scene *scene = values->scenes;
+  *scene = *blank;
+  for (guint i = 0; i < reader->cells->len; i++)
+    {
+      const SceneCell *cell = &g_array_index (reader->cells, SceneCell, i);
+      Numeral scratch;
+      if (!scene_cell_read (reader->table, cell, FALSE, values, scene, error))
+        return FALSE;
+      label.name = cell->name;
+      label.value = scene_set_spell (values, scene, cell->name, &scratch);
+      if (*label.value && !put_label (reader, cell->column, &label, sink, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+labels_read (Input *input, const ReadOptions *options, Sink *sink, GError **error)
+{
+  g_autoptr (Table) table = table_open (input, options, error);
+  g_autoptr (GHashTable) given = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  Reader reader = { .table = table, .given = given };
+  gboolean found = table && find_columns (&reader, error);
+  g_autoptr (GArray) cells G_GNUC_UNUSED = reader.cells;
+  if (!found)
+    return FALSE;
+
+  /* Values pass through a scene, to be spelt as a scene table's are. */
+  g_autoptr (SceneSet) values = scene_set_new ();
+  const Scene blank = *scene_set_add (values, "");
+  table_set_short_rows (table, SHORT_ROWS_FILL);
+  while (table_next (table))
+    if (!read_row (&reader, values, &blank, sink, error))
+      return FALSE;
+  return table_finish (table, error)
+         && (g_hash_table_size (given) > 0
+             || fail (error, "%s: the table holds no label; fill in its rows", input_name (input)));
+}
+
+static Bid
+labels_probe (const Input *input, const ReadOptions *options)
+{
+  g_autoptr (Table) table = table_peek (input, options);
+  if (!table)
+    return BID_NONE;
+  gboolean keyed = table_has (table, "scene_id") || (table_has (table, "from") && table_has (table, "to"))
+                   || (table_has (table, "id") && table_has (table, "terrain"));
+  if (keyed && !table_has_position (table))
+    return BID_LIKELY;
+  return keyed || table_has (table, "terrain") ? BID_POSSIBLE : BID_NONE;
+}
+
+const InputFormat format_label_table
+    = { .name = "label table", .kind = INPUT_LABELS, .probe = labels_probe, .read = labels_read };

@@ -1,0 +1,21 @@
+/* Numbers as tables and text logs spell them. */
+#pragma once
+
+#include "base/text.h"
+
+/* Decimal notation with a point, and nothing else: no spaces, hexadecimal or infinity. */
+gboolean number_read (const char *text, double *value);
+
+/* Reads `text` times 10 to the power of `decimals` without passing through a double, which cannot hold a time to the
+ * nanosecond. The result is rounded. */
+gboolean number_read_scaled (const char *text, int decimals, gint64 *value);
+
+/* Rewrites a number as people type it (48,5 or 1,234.5 or 1 234,5) for the functions above. FALSE if it is too long,
+ * or its digits are not grouped in threes. */
+gboolean number_tidy (const char *text, Numeral *tidy);
+
+/* The decimal mark that a number proves, '.' or ','; else 0. */
+char number_decimal_mark (const char *text);
+
+/* The mark in a number like 1,234 or 1.234, which may as well separate thousands; else 0. */
+char number_doubtful_mark (const char *text);

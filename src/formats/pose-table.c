@@ -1,0 +1,206 @@
+/* Pose logs as tables, such as the exports of OxTS's and other makers' software. */
+#include "base/error.h"
+#include "formats/table-pose.h"
+#include "formats/table-time.h"
+#include "geo/heading.h"
+
+/* Headings without a unit that never pass 2 pi are radians, or the degrees of a drive due north. */
+typedef struct
+{
+  gboolean past_2_pi, fractional;
+  Fix last;
+  guint64 steps, steps_north;
+} RadianEvidence;
+
+typedef struct
+{
+  Table *table;
+  TimeColumns time;
+  PositionColumns position, gnss;
+  TrustColumns trust;
+  Measure heading;
+  gboolean is_yaw;
+
+  RadianEvidence evidence;
+  guint64 rows, rows_without_fix;
+  GArray *gnss_fixes; /* NULL unless the receiver's own position stands beside the pose */
+} Reader;
+
+static void
+reader_clear (Reader *reader)
+{
+  g_clear_pointer (&reader->table, table_close);
+  g_clear_pointer (&reader->gnss_fixes, g_array_unref);
+  position_columns_clear (&reader->position);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
+
+static gboolean
+find_heading (Reader *reader, GError **error)
+{
+  Table *table = reader->table;
+  reader->is_yaw = table_was_told (table, "yaw") && table_has (table, "yaw");
+  gboolean explicit = !table_was_told (table, "heading") && table_has (table, "heading_true_deg");
+  const char *role = reader->is_yaw ? "yaw" : explicit ? "heading_true_deg" : "heading";
+  if (!table_find_angle (table, role, &reader->heading, error))
+    return FALSE;
+  if (reader->heading.column == TABLE_NO_COLUMN && table_has (table, "heading_grid_deg"))
+    context_warn (table_options (table)->context,
+                  "%s: a log's headings must be from true north, so those from grid north are left out",
+                  table_input_name (table));
+  return reader->heading.column != TABLE_NO_COLUMN || table_check_yaw (table, error);
+}
+
+static gboolean
+find_positions (Reader *reader, GError **error)
+{
+  Table *table = reader->table;
+  gboolean has_gnss = table_has (table, "gnss_lat") && table_has (table, "gnss_lon");
+  if (has_gnss && !table_has_position (table))
+    return table_find_gnss_position (table, &reader->position, error);
+  if (has_gnss)
+    reader->gnss_fixes = g_array_new (FALSE, FALSE, sizeof (Fix));
+  return table_find_position (table, &reader->position, error)
+         && table_find_gnss_position (table, &reader->gnss, error);
+}
+
+static gboolean
+find_columns (Reader *reader, GError **error)
+{
+  Table *table = reader->table;
+  int date;
+  gboolean timed = table_has_time (table) || table_was_told (table, "time") || !table_has (table, "date")
+                       ? table_find (table, "date", &date, error) && table_find_time (table, date, &reader->time, error)
+                       : table_find_time_for (table, "date", TABLE_NO_COLUMN, &reader->time, error);
+  return timed && find_positions (reader, error) && find_heading (reader, error)
+         && table_find_trust (table, &reader->trust, error);
+}
+
+static void
+weigh_radians (RadianEvidence *evidence, const Fix *fix, double angle)
+{
+  const double step_deg = 5e-5; /* about 5 m */
+  evidence->past_2_pi = fabs (angle) > 2 * G_PI + 0.01;
+  evidence->fractional |= angle != floor (angle);
+  double north_deg = fix->lat - evidence->last.lat,
+         east_deg = (fix->lon - evidence->last.lon) * cos (fix->lat * RAD_PER_DEG);
+  if (evidence->last.time_ns && hypot (north_deg, east_deg) < step_deg)
+    return;
+  if (evidence->last.time_ns)
+    {
+      double travel_deg = atan2 (east_deg, north_deg) / RAD_PER_DEG,
+             in_rad_deg = fix->heading_true_deg + (angle / RAD_PER_DEG - angle);
+      double miss_deg = fabs (wrap_180 (travel_deg - fix->heading_true_deg));
+      evidence->steps++;
+      evidence->steps_north += miss_deg < 10 && miss_deg < fabs (wrap_180 (travel_deg - in_rad_deg));
+    }
+  evidence->last = *fix;
+}
+
+static gboolean
+check_radians (const Reader *reader, GError **error)
+{
+  const RadianEvidence *evidence = &reader->evidence;
+  if (evidence->past_2_pi || !evidence->fractional || (!reader->is_yaw && 2 * evidence->steps_north > evidence->steps))
+    return TRUE;
+  const char *role = reader->is_yaw ? "yaw" : "heading";
+  return fail (error,
+               "%s: no %s is above 6.3, so they may be radians; state the unit in the header, or as in --column "
+               "'%s=NAME (rad)' or '%s=NAME (deg)'",
+               table_input_name (reader->table), role, role, role);
+}
+
+/* A logger repeats the receiver's last fix until the next arrives. */
+static gboolean
+keep_gnss_fix (Reader *reader, const Fix *pose, GError **error)
+{
+  GArray *fixes = reader->gnss_fixes;
+  Fix fix = { .time_ns = pose->time_ns, .heading_true_deg = NAN, .accuracy_m = NAN };
+  if (!table_position (reader->table, &reader->gnss, &fix.lat, &fix.lon, error))
+    return FALSE;
+  const Fix *last = fixes->len ? &g_array_index (fixes, Fix, fixes->len - 1) : NULL;
+  if (!isnan (fix.lat)
+      && !(last && last->lat == fix.lat && last->lon == fix.lon && fix.time_ns - last->time_ns < NS_PER_S))
+    g_array_append_val (fixes, fix);
+  return TRUE;
+}
+
+static gboolean
+read_row (Reader *reader, Sink *sink, GError **error)
+{
+  Table *table = reader->table;
+  Fix fix = { .time_ns = SCENE_UNKNOWN, .lat = NAN };
+  double angle;
+  reader->rows++;
+  if (table_quality (table, &reader->trust, &fix.quality)
+      && !table_position (table, &reader->position, &fix.lat, &fix.lon, error))
+    return FALSE;
+  if (!isnan (fix.lat) && !table_time (table, &reader->time, &fix.time_ns, error))
+    return FALSE;
+  if (fix.time_ns == SCENE_UNKNOWN)
+    {
+      reader->rows_without_fix++;
+      return TRUE;
+    }
+  if (!table_heading (table, &reader->heading, &angle, error)
+      || !table_accuracy (table, &reader->trust, &fix.accuracy_m, error))
+    return FALSE;
+  fix.heading_true_deg = wrap_360 (reader->is_yaw ? 90 - angle : angle);
+  if (!reader->heading.unit_stated && !reader->evidence.past_2_pi && !isnan (angle))
+    weigh_radians (&reader->evidence, &fix, angle);
+  return (!reader->gnss_fixes || keep_gnss_fix (reader, &fix, error)) && sink->fix (sink, &fix, error);
+}
+
+static gboolean
+put_gnss_track (const GArray *fixes, Sink *sink, GError **error)
+{
+  if (!sink->begin_track (sink, &(TrackInfo){ .name = "gnss", .kind = TRACK_GNSS, .north_stated = TRUE }, error))
+    return FALSE;
+  for (guint i = 0; i < fixes->len; i++)
+    if (!sink->fix (sink, &g_array_index (fixes, Fix, i), error))
+      return FALSE;
+  return sink->end_track (sink, 0, error);
+}
+
+static gboolean
+poses_read (Input *input, const ReadOptions *options, Sink *sink, GError **error)
+{
+  g_auto (Reader) reader = { .table = table_open (input, options, error) };
+  if (!reader.table || !find_columns (&reader, error))
+    return FALSE;
+  g_autofree char *columns = table_describe (reader.table);
+  g_autofree char *remark = g_strconcat ("columns: ", columns, NULL);
+  sink->remark (sink, remark);
+
+  gboolean is_ins = reader.heading.column != TABLE_NO_COLUMN || reader.gnss_fixes;
+  TrackInfo track = { .name = "", .kind = is_ins ? TRACK_INS : TRACK_GNSS, .north_stated = !reader.is_yaw };
+  if (!sink->begin_track (sink, &track, error))
+    return FALSE;
+  table_set_short_rows (reader.table, SHORT_ROWS_DROP_LAST);
+  while (table_next (reader.table))
+    if (!read_row (&reader, sink, error))
+      return FALSE;
+  if (!table_finish (reader.table, error) || !check_radians (&reader, error))
+    return FALSE;
+  if (reader.rows == 0)
+    sink->remark (sink, "the table has a header but no rows");
+  return sink->end_track (sink, reader.rows_without_fix, error)
+         && (!reader.gnss_fixes || !reader.gnss_fixes->len || put_gnss_track (reader.gnss_fixes, sink, error));
+}
+
+static Bid
+poses_probe (const Input *input, const ReadOptions *options)
+{
+  g_autoptr (Table) table = table_peek (input, options);
+  if (!table)
+    return BID_NONE;
+  gboolean placed = table_has_position (table) || table_has (table, "gnss_lat");
+  gboolean of_scenes = table_has (table, "scene_id") || (table_has (table, "id") && table_has (table, "split"));
+  if (placed && table_has_time (table) && !of_scenes)
+    return BID_LIKELY;
+  return placed || table_has_time (table) ? BID_POSSIBLE : BID_NONE;
+}
+
+const InputFormat format_pose_table
+    = { .name = "pose table", .kind = INPUT_LOG, .probe = poses_probe, .read = poses_read };

@@ -1,0 +1,275 @@
+#include "formats/scene-table.h"
+
+#include "base/error.h"
+#include "formats/scene-cells.h"
+#include "formats/table-pose.h"
+#include "formats/table-time.h"
+#include "geo/heading.h"
+
+#include <stdio.h>
+
+enum
+{
+  MAX_SCENES = 2000000, /* with their strings, about 700 MB */
+  MAX_LABELS = 20000000,
+};
+
+typedef struct
+{
+  Table *table;
+  gboolean foreign;
+  gboolean keep_map; /* utm_e and utm_n stay in their fields, whatever --crs says */
+
+  int id;
+  gboolean has_time, has_degrees;
+  TimeColumns time;
+  PositionColumns position, gnss;
+  Measure heading, heading_true, heading_grid, yaw;
+  GArray *cells;
+
+  SceneSet *set;
+  GArray *lines;                  /* of each scene */
+  gboolean past_2_pi, fractional; /* of any heading without a unit */
+} Reader;
+
+static void
+reader_clear (Reader *reader)
+{
+  g_clear_pointer (&reader->table, table_close);
+  g_clear_pointer (&reader->cells, g_array_unref);
+  g_clear_pointer (&reader->lines, g_array_unref);
+  g_clear_pointer (&reader->set, scene_set_free);
+  position_columns_clear (&reader->position);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
+
+static gboolean
+find_id (Reader *reader, GError **error)
+{
+  Table *table = reader->table;
+  if (!table_has (table, "scene_id") && !table_was_told (table, "scene_id")
+      && (reader->foreign || table_has (table, "id")))
+    return table_find (table, "id", &reader->id, error);
+  return table_require (table, "scene_id", &reader->id, error);
+}
+
+static gboolean
+find_headings (Reader *reader, GError **error)
+{
+  Table *table = reader->table;
+  gboolean has_heading
+      = table_has (table, "heading") || table_has (table, "heading_true_deg") || table_has (table, "heading_grid_deg");
+  reader->yaw.column = TABLE_NO_COLUMN;
+  return (has_heading || reader->foreign || table_check_yaw (table, error))
+         && table_find_angle (table, "heading", &reader->heading, error)
+         && table_find_angle (table, "heading_true_deg", &reader->heading_true, error)
+         && table_find_angle (table, "heading_grid_deg", &reader->heading_grid, error)
+         && (!table_was_told (table, "yaw") || table_find_angle (table, "yaw", &reader->yaw, error));
+}
+
+static gboolean
+find_cells (Reader *reader, GError **error)
+{
+  reader->cells = scene_cells_find (reader->table, error);
+  for (guint i = 0; reader->cells && i < reader->cells->len; i++)
+    {
+      SceneCell *cell = &g_array_index (reader->cells, SceneCell, i);
+      cell->dispensable
+          = reader->foreign && word_index ("split season terrain utm_e utm_n tile_utm_e0 tile_utm_n0", cell->name) < 0;
+      if (g_str_equal (cell->name, "date"))
+        reader->time.date = cell->column;
+    }
+  return reader->cells != NULL;
+}
+
+static gboolean
+find_columns (Reader *reader, GError **error)
+{
+  Table *table = reader->table;
+  gboolean on_map = table_has (table, "utm_e") && table_has (table, "utm_n") && !table_has (table, "lat")
+                    && !table_has (table, "lon") && !table_was_told (table, "x");
+  reader->has_degrees = !on_map || (!reader->keep_map && table_options (table)->crs);
+  reader->has_time = table_has (table, "time") || (table_has (table, "tow") && table_has (table, "week"));
+  return find_id (reader, error) && (!reader->has_degrees || table_find_position (table, &reader->position, error))
+         && table_find_gnss_position (table, &reader->gnss, error)
+         && (!reader->has_time || table_find_time (table, TABLE_NO_COLUMN, &reader->time, error))
+         && find_headings (reader, error) && find_cells (reader, error);
+}
+
+static Scene *
+add_scene (Reader *reader, GError **error)
+{
+  Table *table = reader->table;
+  guint64 line = table_line (table);
+  Numeral number;
+  const char *id;
+  if (reader->set->count == MAX_SCENES || reader->set->count * reader->set->label_names->len > MAX_LABELS)
+    {
+      table_error_set (table, TABLE_NO_COLUMN, error,
+                       "the table is past the limit of %s scenes or %s labels; divide it", text_count (MAX_SCENES).text,
+                       text_count (MAX_LABELS).text);
+      return NULL;
+    }
+  if (!(reader->foreign ? table_text (table, reader->id, &id, error) : table_id (table, reader->id, &id, error)))
+    return NULL;
+  if (!*id)
+    {
+      snprintf (number.text, sizeof number.text, "%" G_GUINT64_FORMAT, line);
+      id = number.text;
+    }
+
+  const Scene *earlier = reader->foreign ? NULL : scene_set_find (reader->set, id);
+  if (earlier)
+    {
+      table_error_set (table, reader->id, error, "is the id of line %" G_GUINT64_FORMAT " too; give each scene one row",
+                       g_array_index (reader->lines, guint64, earlier - reader->set->scenes));
+      return NULL;
+    }
+  g_array_append_val (reader->lines, line);
+  return scene_set_add (reader->set, id);
+}
+
+static gboolean
+read_heading (Reader *reader, const Measure *column, double *heading_deg, GError **error)
+{
+  double angle_deg;
+  if (!table_heading (reader->table, column, &angle_deg, error))
+    return FALSE;
+  if (isnan (angle_deg))
+    return TRUE;
+  if (!column->unit_stated)
+    {
+      reader->past_2_pi |= fabs (angle_deg) > 2 * G_PI + 0.01;
+      reader->fractional |= angle_deg != floor (angle_deg);
+    }
+  *heading_deg = wrap_360 (column == &reader->yaw ? 90 - angle_deg : angle_deg);
+  return TRUE;
+}
+
+/* What an audit can do without. */
+static gboolean
+read_details (Reader *reader, Scene *scene, GError **error)
+{
+  return (!reader->has_time || table_time (reader->table, &reader->time, &scene->timestamp_ns, error))
+         && table_position (reader->table, &reader->gnss, &scene->gnss_lat, &scene->gnss_lon, error)
+         && read_heading (reader, &reader->heading, &scene->heading_deg, error)
+         && read_heading (reader, &reader->yaw, &scene->heading_deg, error)
+         && read_heading (reader, &reader->heading_true, &scene->heading_true_deg, error)
+         && read_heading (reader, &reader->heading_grid, &scene->heading_grid_deg, error);
+}
+
+static gboolean
+fits_northing (double lat, double utm_n)
+{
+  const double metres_per_deg = 111000, false_northing_m = 1e7;
+  return fabs ((lat < 0 ? utm_n - false_northing_m : utm_n) / metres_per_deg - lat) < 0.5;
+}
+
+static gboolean
+check_position (const Reader *reader, const Scene *scene, GError **error)
+{
+  const Table *table = reader->table;
+  const PositionColumns *position = &reader->position;
+  if ((reader->has_degrees
+       && table_is_missing (table, position->first.column) != table_is_missing (table, position->second.column))
+      || isnan (scene->utm_e) != isnan (scene->utm_n) || isnan (scene->tile_utm_e0) != isnan (scene->tile_utm_n0))
+    return fail_in_row (table, error, "the row has one coordinate of a pair without the other; give both or neither");
+
+  const double near_deg = 0.01, farthest_m = 1e8;
+  if (fabs (scene->utm_e) > farthest_m || fabs (scene->utm_n) > farthest_m || fabs (scene->tile_utm_e0) > farthest_m
+      || fabs (scene->tile_utm_n0) > farthest_m)
+    return fail_in_row (table, error, "a map coordinate lies off the Earth; has it lost its decimal mark?");
+  if (fabs (scene->lat - scene->lon) < 1)
+    return TRUE;
+  if (fabs (scene->lat - scene->gnss_lon) < near_deg && fabs (scene->lon - scene->gnss_lat) < near_deg)
+    return fail_in_row (
+        table, error,
+        "latitude and longitude are swapped, either in the pose or in gnss_lat and gnss_lon; swap their names");
+  if (scene->utm_e > 1e5 && scene->utm_e < 9e5 && fits_northing (scene->lon, scene->utm_n)
+      && !fits_northing (scene->lat, scene->utm_n) && scene->utm_n > 2e6)
+    return fail_in_row (table, error,
+                        "latitude and longitude are swapped, since utm_n fits a latitude of %.1f; swap their names, in "
+                        "the header or with --column lat=NAME --column lon=NAME",
+                        scene->lon);
+  return TRUE;
+}
+
+static gboolean
+read_row (Reader *reader, GError **error)
+{
+  Scene *scene = add_scene (reader, error);
+  if (!scene
+      || (reader->has_degrees && !table_position (reader->table, &reader->position, &scene->lat, &scene->lon, error)))
+    return FALSE;
+  if (!read_details (reader, scene, reader->foreign ? NULL : error) && !reader->foreign)
+    return FALSE;
+  if (!utc_is_plausible (scene->timestamp_ns))
+    scene->timestamp_ns = SCENE_UNKNOWN;
+  for (guint i = 0; i < reader->cells->len; i++)
+    if (!scene_cell_read (reader->table, &g_array_index (reader->cells, SceneCell, i), reader->foreign, reader->set,
+                          scene, error))
+      return FALSE;
+  return check_position (reader, scene, error);
+}
+
+static gboolean
+read_scenes (Reader *reader, Input *input, const ReadOptions *options, GError **error)
+{
+  reader->set = scene_set_new ();
+  reader->lines = g_array_new (FALSE, FALSE, sizeof (guint64));
+  reader->table = table_open (input, options, error);
+  if (!reader->table || !find_columns (reader, error))
+    return FALSE;
+  while (table_next (reader->table))
+    if (!read_row (reader, error))
+      return FALSE;
+  if (!table_finish (reader->table, error))
+    return FALSE;
+  if (reader->fractional && !reader->past_2_pi && !reader->foreign)
+    return fail (error,
+                 "%s: no heading is above 6.3, so they may be radians; state the unit in the header, or as in --column "
+                 "'heading=NAME (rad)' or 'heading=NAME (deg)'",
+                 input_name (input));
+  return TRUE;
+}
+
+SceneSet *
+scene_table_read (Input *input, const ReadOptions *options, SceneTableKind kind, GError **error)
+{
+  g_auto (Reader) reader = { .foreign = kind == SCENES_FOREIGN, .keep_map = TRUE };
+  return read_scenes (&reader, input, options, error) ? g_steal_pointer (&reader.set) : NULL;
+}
+
+static Bid
+scenes_probe (const Input *input, const ReadOptions *options)
+{
+  g_autoptr (Table) table = table_peek (input, options);
+  if (!table)
+    return BID_NONE;
+
+  /* A log may number its rows. */
+  gboolean has_id = table_has (table, "scene_id")
+                    || (table_has (table, "id") && (!table_has_time (table) || table_has (table, "split")));
+  if (has_id && table_has_position (table))
+    return BID_LIKELY;
+  return table_has (table, "id") || table_has (table, "scene_id") || table_has (table, "split") ? BID_POSSIBLE
+                                                                                                : BID_NONE;
+}
+
+static gboolean
+scenes_read (Input *input, const ReadOptions *options, Sink *sink, GError **error)
+{
+  g_auto (Reader) reader = { 0 };
+  if (!read_scenes (&reader, input, options, error))
+    return FALSE;
+  if (reader.set->count == 0)
+    return fail (error, "%s: the table has a header but no rows", input_name (input));
+  g_autofree char *columns = table_describe (reader.table);
+  g_autofree char *remark = g_strconcat ("columns: ", columns, NULL);
+  sink->remark (sink, remark);
+  return sink->scenes (sink, reader.set, error);
+}
+
+const InputFormat format_scene_table
+    = { .name = "scene table", .kind = INPUT_SCENES, .probe = scenes_probe, .read = scenes_read };

@@ -1,0 +1,19 @@
+/* How a table was saved, as far as its first 64 KiB tell. */
+#pragma once
+
+#include "formats/calendar.h"
+#include "formats/input.h"
+
+typedef struct
+{
+  char separator;
+  guint64 header_line;  /* 0 if there is no row at all */
+  char decimal_mark;    /* 0 if numbers prove both */
+  DateOrder date_order; /* what dates with slashes prove */
+} TableLayout;
+
+/* The header is the row that has most of `keys`, a set of column keys. */
+TableLayout table_layout_find (const Input *input, GHashTable *keys);
+
+/* How many cells of a row are names with one of the keys. */
+int table_layout_count_names (const char *const *cells, int count, GHashTable *keys);
