@@ -47,9 +47,8 @@ WHERE t.state = 2;
 
 -- The circumstances of the last `fetch`, in one row.
 CREATE TABLE tile_survey (
-  source TEXT NOT NULL,
-  grid   TEXT NOT NULL, -- the settings that the bounds in `tile` depend on
-  stamp  TEXT NOT NULL  -- of all files that it rested on
+  source TEXT NOT NULL, -- a fingerprint of the settings that the rows of `tile` depend on
+  stamp  TEXT NOT NULL  -- and one of the source's local files
 ) STRICT;
 
 -- The flight date of the tile under the vehicle.

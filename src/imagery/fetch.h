@@ -21,12 +21,24 @@ typedef struct
 {
   MismatchPolicy on_mismatch;
   gboolean recheck;      /* ask again for the tiles that the server did not have */
+  gboolean offline;      /* fail at once if a tile is not at hand */
   ScenesReadyFunc ready; /* may be NULL; not called when the stage is fresh */
   gpointer ready_data;
 } FetchOptions;
 
 /* `options` may be NULL. */
 gboolean imagery_fetch (Manifest *manifest, const Context *context, const FetchOptions *options, GError **error);
+
+typedef struct
+{
+  char *url;         /* NULL for a piece of a remote raster */
+  char *path;        /* where it will be kept */
+  guint64 bytes;     /* an estimate, unless imagery.metalink lists it */
+  gboolean unlisted; /* imagery.metalink is set, and has no hash for it */
+} PlannedDownload;
+
+/* Says what imagery_fetch would download, and returns it as PlannedDownload *. */
+GPtrArray *imagery_foresee (Manifest *manifest, const Context *context, const FetchOptions *options, GError **error);
 
 /* Gets and checks the tiles of some scenes as imagery_fetch does, but only reads the manifest. Any number of
  * processes may do so at once. A scene without imagery never reaches `ready`. */
@@ -35,6 +47,12 @@ gboolean imagery_supply (Manifest *manifest, const Scene *const *scenes, gsize c
 
 /* Like manifest_stage_state, but also stale when a tile was touched, removed or added. It reads no tile. */
 gboolean imagery_fetch_state (Manifest *manifest, StageState *state, GError **error);
+
+#define IMAGERY_ERROR (g_quark_from_static_string ("gooseprep-imagery-error"))
+enum
+{
+  IMAGERY_ERROR_CRS_UNKNOWN /* a template, or a folder without rasters */
+};
 
 /* The coordinate system of imagery.source, for the default of `crs`. Where that is not known, or is no map in true
  * metres, returns NULL with an error that says so. It asks no server, unless the source is one remote raster. */

@@ -5,6 +5,15 @@
 #include "manifest/settings.h"
 #include "manifest/tiles.h"
 
+#define TILE_DRIVERS ((const char *const[]){ "GTiff", "JP2OpenJPEG", NULL })
+
+/* Opens a file that must not lead GDAL to any other, apart from the `siblings` in its folder, which may be NULL. */
+GDALDatasetH raster_open_untrusted (const char *path, const char *const *drivers, const char *const *siblings,
+                                    GError **error);
+
+/* Takes a raster over, and returns one that is in `crs` if it names no coordinate system itself. `crs` may be NULL. */
+GDALDatasetH raster_assume_crs (GDALDatasetH raster, const char *crs, GError **error);
+
 /* Any thread may call this; the dataset then serves one thread. It has a geotransform and a coordinate system, and
  * may reach beyond the tile's bounds. A downloaded tile is opened as GeoTIFF or JPEG 2000 only, and without the files
  * beside it. */
@@ -15,6 +24,14 @@ void tile_add_to_digest (const Tile *tile, Digest *digest);
 
 /* The ground that a scene's crop shows. */
 Bounds crop_bounds (const Scene *scene, const Settings *settings);
+
+gboolean tile_reaches (const Tile *tile, Bounds area);
+
+/* Whether the tiles' bounds and margins leave nothing of an area free. Their pixels still may. */
+gboolean tiles_cover (const GPtrArray *tiles, Bounds area);
+
+/* The one of these tiles that lies under a point, or NULL. */
+const Tile *tile_at (const GPtrArray *tiles, double east_m, double north_m);
 
 /* Tiles, indexed by place. Several threads may search it at once. */
 typedef struct TileSet TileSet;

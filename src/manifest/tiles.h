@@ -2,13 +2,32 @@
 #pragma once
 
 #include "base/scene.h"
-#include "manifest/manifest.h"
+#include "manifest/published.h"
 
 /* Metres in the dataset's coordinate system. */
 typedef struct
 {
   double west, south, east, north;
 } Bounds;
+
+static inline Bounds
+bounds_grow (Bounds bounds, double margin)
+{
+  return (Bounds){ bounds.west - margin, bounds.south - margin, bounds.east + margin, bounds.north + margin };
+}
+
+static inline Bounds
+bounds_union (Bounds a, Bounds b)
+{
+  return (Bounds){ MIN (a.west, b.west), MIN (a.south, b.south), MAX (a.east, b.east), MAX (a.north, b.north) };
+}
+
+/* Turned inside out if they do not meet. */
+static inline Bounds
+bounds_intersection (Bounds a, Bounds b)
+{
+  return (Bounds){ MAX (a.west, b.west), MAX (a.south, b.south), MIN (a.east, b.east), MIN (a.north, b.north) };
+}
 
 /* The manifest stores these numbers. */
 typedef enum
@@ -29,7 +48,7 @@ typedef struct
   char *stamp;         /* changes when the file, or one that describes it, is touched */
 
   Bounds bounds;     /* around its outline, which in another coordinate system is no rectangle */
-  double margin_m;   /* how far beyond them resampling carries its pixels; 0 if it lies on the crops' grid */
+  double margin_m;   /* how far beyond them resampling carries its pixels; 0 where none is expected */
   Sha256 placing;    /* of what puts its pixels on the map */
   char *flight_date; /* 2024-08-24, or NULL */
 
@@ -46,7 +65,57 @@ void tile_free (Tile *tile);
 /* Tile *, in the order of their names. */
 GPtrArray *manifest_list_tiles (Manifest *manifest, GError **error);
 
+/* The circumstances under which the tiles were found. */
+typedef struct
+{
+  Sha256 source; /* of the settings that the rows depend on */
+  Sha256 stamp;  /* of the source's local files */
+} TileSurvey;
+
+/* Both are empty before the first `fetch`. */
+gboolean manifest_tile_survey (Manifest *manifest, TileSurvey *survey, GError **error);
+
+/* Starts a new survey: forgets the tiles, the scenes' flight dates and the terms, but no decision. */
+gboolean manifest_reset_tiles (Manifest *manifest, const TileSurvey *survey, GError **error);
+
+gboolean manifest_add_tile (Manifest *manifest, const Tile *tile, GError **error);
+
 /* Has the next `fetch` hash a tile again although its file seems untouched. */
 gboolean manifest_doubt_tile (Manifest *manifest, const char *name, GError **error);
+
+typedef struct
+{
+  char *name;
+  Sha256 content;
+  char *flight_date; /* may be NULL */
+  int year;          /* of the historical WMS's layer, or 0 */
+  gint64 rank;
+} TileVersion;
+
+/* The latest TileVersion * of each name. */
+GHashTable *manifest_tile_versions (Manifest *manifest, GError **error);
+
+#define DECISION_FIRST_USE "first use"
+#define DECISION_ACCEPTED "accepted"
+#define DECISION_HISTORICAL "historical"
+
+gboolean manifest_add_tile_version (Manifest *manifest, const Tile *tile, int year, const char *decision,
+                                    GError **error);
+
+/* The set of "CONTENT DATE" for each tile that the user took although a table gave that other date. */
+GHashTable *manifest_date_waivers (Manifest *manifest, GError **error);
+
+gboolean manifest_waive_date (Manifest *manifest, const Tile *tile, const char *given_date, GError **error);
+
+/* The scenes whose crop is to be cut: those that `locate` kept, and that came without one. Only scene_id, utm_e, utm_n,
+ * tile_utm_e0, tile_utm_n0 and the given dop20_date are filled in. */
+SceneSet *manifest_load_scenes_to_cover (Manifest *manifest, GError **error);
+
+/* The latest year among the flight dates that tables give, or 0. */
+gboolean manifest_latest_given_flight_year (Manifest *manifest, int *year, GError **error);
+
+gboolean manifest_set_flight_date (Manifest *manifest, const char *scene_id, const char *date, GError **error);
+
+gboolean manifest_add_imagery_terms (Manifest *manifest, const ImageryTerms *terms, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Tile, tile_free)

@@ -39,6 +39,19 @@ part_open (Part *part, const char *final_path, GError **error)
   return TRUE;
 }
 
+gboolean
+part_await (Part *part, const char *final_path, GError **error)
+{
+  while (part_open (part, final_path, error))
+    {
+      if (part->fd >= 0)
+        return TRUE;
+      part_close (part);
+      g_usleep (G_USEC_PER_SEC / 10);
+    }
+  return FALSE;
+}
+
 void
 part_close (Part *part)
 {

@@ -1,5 +1,4 @@
-/* A download that is not finished: PATH.part, and in PATH.part.version which file its bytes are the start of. For this
- * folder's files only. */
+/* A download that is not finished: PATH.part, and in PATH.part.version which file its bytes are the start of. */
 #pragma once
 
 #include "base/file.h"
@@ -13,6 +12,9 @@ typedef struct
 
 /* Locks the part against other processes. If one of them holds it, that is no error and `part->fd` is -1. */
 gboolean part_open (Part *part, const char *final_path, GError **error);
+
+/* Like part_open, but waits for the lock. */
+gboolean part_await (Part *part, const char *final_path, GError **error);
 
 /* Removes the part, unless it is worth resuming. */
 void part_close (Part *part);

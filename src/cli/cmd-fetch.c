@@ -1,0 +1,95 @@
+#include "cli/cli.h"
+
+#include "base/error.h"
+#include "imagery/fetch.h"
+#include "pipeline/stages.h"
+
+#include <stdio.h>
+
+static gboolean
+print_downloads (const Invocation *call, Manifest *manifest, const FetchOptions *options, GError **error)
+{
+  g_autoptr (GPtrArray) downloads = imagery_foresee (manifest, &call->context, options, error);
+  if (!downloads)
+    return FALSE;
+  g_autoptr (json_object) json = json_object_new_object ();
+  json_object *list = json_add_array (json, "downloads");
+  for (guint i = 0; i < downloads->len; i++)
+    {
+      const PlannedDownload *download = downloads->pdata[i];
+      json_object *entry = json_append_object (list);
+      json_set_text (entry, "url", download->url);
+      json_set_text (entry, "path", download->path);
+      json_set_integer (entry, "bytes", (gint64)download->bytes);
+      if (!call->json && download->url)
+        puts (download->url);
+    }
+  if (!downloads->len)
+    context_note (&call->context, "fetch: nothing to download");
+  if (call->json)
+    cli_print_json (json);
+  return TRUE;
+}
+
+static gboolean
+print_tiles (Manifest *manifest, GError **error)
+{
+  g_autoptr (GPtrArray) tiles = manifest_list_tiles (manifest, error);
+  if (!tiles)
+    return FALSE;
+  g_autoptr (json_object) json = json_object_new_object ();
+  json_object *used = json_add_array (json, "tiles"), *absent = json_add_array (json, "absent");
+  for (guint i = 0; i < tiles->len; i++)
+    {
+      const Tile *tile = tiles->pdata[i];
+      if (tile->state == TILE_ABSENT)
+        json_object_array_add (absent, json_text (tile->name));
+      if (tile->state != TILE_USED)
+        continue;
+      json_object *entry = json_append_object (used);
+      json_set_text (entry, "name", tile->name);
+      json_set_text (entry, "path", tile->path);
+      json_set_integer (entry, "bytes", (gint64)tile->size);
+      json_set_text (entry, "sha256", tile->sha256.hex);
+      json_set_text (entry, "flight_date", tile->flight_date);
+    }
+  cli_print_json (json);
+  return TRUE;
+}
+
+static gboolean
+cmd_fetch (Invocation *call, GError **error)
+{
+  gboolean dry_run = FALSE, historical = FALSE, accept_new = FALSE;
+  const GOptionEntry entries[] = {
+    { "dry-run", 'n', 0, G_OPTION_ARG_NONE, &dry_run, "List the URLs to download, and stop", NULL },
+    { "historical", 0, 0, G_OPTION_ARG_NONE, &historical,
+      "Where a tile was replaced, take the recorded year from the historical WMS", NULL },
+    { "accept-new", 0, 0, G_OPTION_ARG_NONE, &accept_new, "Where a tile was replaced, take the new imagery", NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+  if (!cli_parse (call, entries, error))
+    return FALSE;
+  if (historical && accept_new)
+    return fail (error, "fetch: give either --historical or --accept-new");
+  const FetchOptions options = { .on_mismatch = historical   ? MISMATCH_HISTORICAL
+                                                : accept_new ? MISMATCH_ACCEPT_NEW
+                                                             : MISMATCH_STOP,
+                                 .recheck = TRUE };
+
+  g_autoptr (Manifest) manifest = cli_open (call, MANIFEST_WRITE, error);
+  if (!manifest || !pipeline_locate (manifest, &call->context, error))
+    return FALSE;
+  if (dry_run)
+    return print_downloads (call, manifest, &options, error);
+  return imagery_fetch (manifest, &call->context, &options, error) && (!call->json || print_tiles (manifest, error));
+}
+
+const Command command_fetch = {
+  .name = "fetch",
+  .group = GROUP_BUILD,
+  .summary = "Get the orthophoto tiles under the crops",
+  .reports = TRUE,
+  .example = "gooseprep fetch --dry-run",
+  .run = cmd_fetch,
+};

@@ -1,0 +1,52 @@
+/* Servers that hand out imagery square by square: the presets, URL templates and WMS. No GDAL, and no network. */
+#pragma once
+
+#include "manifest/settings.h"
+#include "manifest/tiles.h"
+
+#define KEY_VARIABLE "GOOSEPREP_IMAGERY_KEY"
+
+typedef struct
+{
+  char *name;
+  char *folder;     /* in the cache */
+  char **templates; /* an address, and then its mirrors */
+  char *key_hint;
+  gboolean renders; /* it draws the square asked for, maybe without a georeference, and blank where it has nothing */
+
+  char *crs;
+  double origin_east, origin_north, width, height; /* of the squares, in the unit of `crs` */
+  double side_px;                                  /* 0 if it is not known */
+  guint64 tile_bytes;
+
+  GRegex *names;
+  char *history; /* a template that also has {year}, or NULL */
+  ImageryTerms terms;
+} Service;
+
+void service_free (Service *service);
+
+/* All presets, as Service *. */
+GPtrArray *service_list_presets (const Settings *settings);
+
+/* Whether imagery.source is a URL template or a WMS. */
+gboolean service_is_address (const char *place);
+
+Service *service_from_address (const Settings *settings, GError **error);
+
+/* Fills in a template, except for its {key}. */
+char *service_url (const Service *service, const char *template, Bounds square, int year);
+
+/* What the server calls a square's file, or a name made up from its corner. */
+char *service_file_name (const Service *service, Bounds square);
+
+/* Whether a file has the name of one of a preset's tiles. `square` may be NULL. */
+gboolean service_names (const Service *service, const char *path, Bounds *square);
+
+/* Fills in a URL's {key} from the environment. */
+char *url_with_key (const char *url, const char *hint, GError **error);
+
+/* Takes the key out of a message again. Returns FALSE. */
+gboolean fail_without_key (GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Service, service_free)

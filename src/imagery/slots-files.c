@@ -1,0 +1,187 @@
+/* The slots of a folder, a single raster or a VRT. */
+#include "imagery/slots.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "imagery/georef.h"
+#include "imagery/vrt.h"
+
+#include <string.h>
+
+typedef struct
+{
+  const SlotPlan *plan;
+  MapFrame **frames; /* by worker */
+  Tile **tiles;      /* by file; NULL for one without a georeference */
+  Progress *progress;
+} Survey;
+
+static gboolean
+place_file (Survey *survey, guint worker, Tile *tile, gboolean *placed, GError **error)
+{
+  const Settings *settings = survey->plan->settings;
+  g_auto (GDALDatasetH) raster = tile_open (tile, error);
+  if (!raster)
+    return FALSE;
+  double transform[6];
+  *placed = survey->plan->source->kind == SOURCE_FILE || GDALGetGeoTransform (raster, transform) == CE_None;
+  if (!*placed)
+    return TRUE;
+  if (!survey->frames[worker] && !(survey->frames[worker] = frame_new (settings->crs, error)))
+    return FALSE;
+  tile->flight_date = flight_date_of (raster);
+  return tile_place_raster (tile, survey->frames[worker], settings->crop_gsd_m, raster, NULL, error)
+         || fail_in (error, "%s: ", tile->path);
+}
+
+static gboolean
+survey_file (gsize index, guint worker, gpointer data, GError **error)
+{
+  Survey *survey = data;
+  const ImagerySource *source = survey->plan->source;
+  const SourceFile *file = source->files->pdata[index];
+  const Tile *known = g_hash_table_lookup (survey->plan->known_by_name, file->name);
+  progress_advance (survey->progress, 1);
+  if (known && !known->downloaded && g_strcmp0 (known->stamp, file->stamp) == 0)
+    {
+      survey->tiles[index] = tile_copy (known);
+      return TRUE;
+    }
+  g_autoptr (Tile) tile = g_new (Tile, 1);
+  *tile = (Tile){ .name = g_strdup (file->name),
+                  .path = g_strdup (file->path),
+                  .stamp = g_strdup (file->stamp),
+                  .assumed_crs = g_strdup (source_assumed_crs (source, file->name)) };
+  gboolean placed;
+  if (!place_file (survey, worker, tile, &placed, error))
+    return FALSE;
+  survey->tiles[index] = placed ? g_steal_pointer (&tile) : NULL;
+  return TRUE;
+}
+
+static gboolean
+add_rasters (SlotPlan *plan, const Context *context, GError **error)
+{
+  guint count = plan->source->files->len;
+  g_autofree MapFrame **frames = g_new0 (MapFrame *, context->threads);
+  g_autofree Tile **tiles = g_new0 (Tile *, count);
+  g_autoptr (Progress) progress = progress_start (context, "fetch: reading the folder", count);
+  gboolean done
+      = parallel_for (context->threads, count, survey_file, &(Survey){ plan, frames, tiles, progress }, error);
+  for (guint i = 0; i < context->threads; i++)
+    g_clear_pointer (&frames[i], frame_free);
+  for (guint i = 0; i < count; i++)
+    if (tiles[i])
+      slot_plan_add (plan, tiles[i]);
+    else
+      plan->unplaced++;
+  return done;
+}
+
+static char *
+member_name (const SlotPlan *plan, const char *vrt_path, const char *path)
+{
+  gsize folder_length = (gsize)(strrchr (vrt_path, '/') + 1 - vrt_path);
+  const char *plain = strncmp (path, vrt_path, folder_length) == 0 ? path + folder_length : strrchr (path, '/') + 1;
+  char *name = g_strdup (plain);
+  for (int twin = 2; g_hash_table_contains (plan->by_name, name); twin++)
+    {
+      g_free (name);
+      name = g_strdup_printf ("%d/%s", twin, plain);
+    }
+  return name;
+}
+
+/* The members are what is hashed and dated. Their pixels are read through the VRT, which may do anything to them. */
+static gboolean
+add_members (SlotPlan *plan, const Tile *whole, GDALDatasetH vrt, const GArray *members, GError **error)
+{
+  Sha256 recipe;
+  g_autoptr (MapFrame) map = frame_new (plan->settings->crs, error);
+  if (!map || !sha256_of_file (whole->path, &recipe, NULL, error))
+    return FALSE;
+  for (guint i = 0; i < members->len; i++)
+    {
+      const VrtMember *member = &g_array_index (members, VrtMember, i);
+      g_autoptr (Tile) tile = g_new (Tile, 1);
+      *tile = (Tile){ .name = member_name (plan, whole->path, member->path),
+                      .path = g_strdup (member->path),
+                      .view = g_strdup (whole->path),
+                      .assumed_crs = g_strdup (whole->assumed_crs) };
+      if (!tile_place_raster (tile, map, plan->settings->crop_gsd_m, vrt, &member->pixels, error))
+        return fail_in (error, "%s: ", whole->path);
+      g_autoptr (Digest) digest = digest_new ();
+      digest_addf (digest, "%s %s", tile->placing.hex, recipe.hex);
+      tile->placing = digest_finish (digest);
+      slot_plan_add (plan, g_steal_pointer (&tile));
+    }
+  return TRUE;
+}
+
+static gboolean
+add_single_file (SlotPlan *plan, const Context *context, gboolean *is_remote, GError **error)
+{
+  static const char *const web_drivers[] = { "WMS", "WMTS", "WCS", "STACIT", "STACTA", "GTI", NULL };
+  const SourceFile *file = plan->source->files->pdata[0];
+  const Tile whole = { .path = file->path, .assumed_crs = (char *)source_assumed_crs (plan->source, file->name) };
+  g_auto (GDALDatasetH) raster = tile_open (&whole, error);
+  if (!raster)
+    return FALSE;
+  GDALDriverH identified = GDALIdentifyDriver (file->path, NULL);
+  const char *driver = identified ? GDALGetDriverShortName (identified) : "";
+  *is_remote = g_strv_contains (web_drivers, driver);
+  if (!g_str_equal (driver, "VRT"))
+    return *is_remote || add_rasters (plan, context, error);
+
+  g_autoptr (GArray) members = vrt_list_members (file->path, raster);
+  for (guint i = 0; i < members->len; i++)
+    *is_remote |= !g_path_is_absolute (g_array_index (members, VrtMember, i).path)
+                  || g_str_has_prefix (g_array_index (members, VrtMember, i).path, "/vsi");
+  return *is_remote || add_members (plan, &whole, raster, members, error);
+}
+
+/* A new file in just the place of a tile that is gone is that tile, renamed or replaced. */
+static GHashTable *
+newcomers_by_placing (const SlotPlan *plan)
+{
+  GHashTable *newcomers = g_hash_table_new (g_str_hash, g_str_equal);
+  GHashTableIter each;
+  g_hash_table_iter_init (&each, plan->by_name);
+  for (gpointer value; g_hash_table_iter_next (&each, NULL, &value);)
+    {
+      Slot *slot = value;
+      if (!slot->version && !slot->tile->view)
+        g_hash_table_insert (newcomers, slot->tile->placing.hex, slot);
+    }
+  return newcomers;
+}
+
+/* A tile that was used and is gone keeps a slot, so that its loss is noticed. */
+static void
+add_lost_tiles (SlotPlan *plan)
+{
+  g_autoptr (GHashTable) newcomers = newcomers_by_placing (plan);
+  for (guint i = 0; i < plan->known->len; i++)
+    {
+      const Tile *known = plan->known->pdata[i];
+      if (known->state != TILE_USED || g_hash_table_contains (plan->by_name, known->name))
+        continue;
+      Slot *heir = g_hash_table_lookup (newcomers, known->placing.hex);
+      if (heir)
+        heir->version = g_hash_table_lookup (plan->versions, known->name);
+      else
+        slot_plan_add (plan, tile_copy (known))->tile->state = TILE_ABSENT;
+    }
+}
+
+gboolean
+slots_of_files (SlotPlan *plan, const Context *context, gboolean *is_remote, GError **error)
+{
+  *is_remote = FALSE;
+  if (plan->source->kind == SOURCE_FILE ? !add_single_file (plan, context, is_remote, error)
+                                        : !add_rasters (plan, context, error))
+    return FALSE;
+  if (!*is_remote)
+    add_lost_tiles (plan);
+  return TRUE;
+}

@@ -1,0 +1,208 @@
+#include "imagery/tile.h"
+
+#include "base/error.h"
+#include "geo/window.h"
+#include "imagery/georef.h"
+
+#include <cpl_quad_tree.h>
+#include <string.h>
+
+/* Edges that are the same on paper differ by less. */
+#define TOUCH_M 1e-6
+
+/* Wider than any map of the earth. */
+#define WORLD_M 6.4e7
+
+struct TileSet
+{
+  GPtrArray *tiles;
+  CPLQuadTree *tree;
+};
+
+GDALDatasetH
+raster_open_untrusted (const char *path, const char *const *drivers, const char *const *siblings, GError **error)
+{
+  gdal_prepare ();
+  CPLErrorReset ();
+  g_autofree char *name = g_path_get_basename (path);
+  const char *const alone[] = { name, NULL };
+  g_auto (GDALDatasetH) raster
+      = GDALOpenEx (path, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, drivers, NULL, siblings ? siblings : alone);
+  if (!raster)
+    gdal_error_set (error, "it does not open");
+  else if (GDALGetMetadataItem (raster, "OVERVIEW_FILE", "OVERVIEWS"))
+    error_set (error, "it refers to another file for its overviews");
+  else
+    return g_steal_pointer (&raster);
+  return NULL;
+}
+
+GDALDatasetH
+raster_assume_crs (GDALDatasetH raster, const char *crs_text, GError **error)
+{
+  OGRSpatialReferenceH own = GDALGetSpatialRef (raster);
+  if (!crs_text || (own && !OSRIsLocal (own)))
+    return raster;
+  g_auto (OGRSpatialReferenceH) crs = crs_parse (crs_text, error);
+  GDALDatasetH view = crs ? GDALCreateCopy (GDALGetDriverByName ("VRT"), "", raster, FALSE, NULL, NULL, NULL) : NULL;
+  if (view)
+    GDALSetSpatialRef (view, crs);
+  else if (crs)
+    gdal_error_set (error, "it cannot be given a coordinate system");
+  GDALReleaseDataset (raster);
+  return view;
+}
+
+GDALDatasetH
+tile_open (const Tile *tile, GError **error)
+{
+  gdal_prepare ();
+  const char *path = tile->view ? tile->view : tile->path;
+  GDALDatasetH raster = tile->downloaded ? raster_open_untrusted (path, TILE_DRIVERS, NULL, error)
+                                         : GDALOpenEx (path, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, NULL, NULL);
+  if (!raster && !tile->downloaded)
+    gdal_error_set (error, "it does not open");
+  raster = raster ? raster_assume_crs (raster, tile->assumed_crs, error) : NULL;
+  if (!raster)
+    g_prefix_error (error, "%s: ", path);
+  return raster;
+}
+
+void
+tile_add_to_digest (const Tile *tile, Digest *digest)
+{
+  digest_addf (digest, "%s %s", tile->content.hex, tile->placing.hex);
+}
+
+Bounds
+crop_bounds (const Scene *scene, const Settings *settings)
+{
+  double gsd_m = settings->crop_gsd_m;
+  Window window = window_at (scene->tile_utm_e0, scene->tile_utm_n0, gsd_m);
+  return (Bounds){ (double)window.left * gsd_m, (double)(window.top - settings->crop_size_px) * gsd_m,
+                   (double)(window.left + settings->crop_size_px) * gsd_m, (double)window.top * gsd_m };
+}
+
+static gboolean
+overlap (Bounds a, Bounds b)
+{
+  Bounds common = bounds_intersection (a, b);
+  return common.east - common.west > TOUCH_M && common.north - common.south > TOUCH_M;
+}
+
+gboolean
+tile_reaches (const Tile *tile, Bounds area)
+{
+  return overlap (bounds_grow (tile->bounds, tile->margin_m), area);
+}
+
+/* The first tile that overlaps the area leaves at most four strips of it for the later ones. */
+static gboolean
+cover_from (const GPtrArray *tiles, guint first, Bounds area)
+{
+  if (!overlap (area, area))
+    return TRUE;
+  for (guint i = first; i < tiles->len; i++)
+    {
+      const Tile *tile = tiles->pdata[i];
+      Bounds common = bounds_intersection (bounds_grow (tile->bounds, tile->margin_m), area);
+      if (overlap (common, area))
+        return cover_from (tiles, i + 1, (Bounds){ area.west, area.south, common.west, area.north })
+               && cover_from (tiles, i + 1, (Bounds){ common.east, area.south, area.east, area.north })
+               && cover_from (tiles, i + 1, (Bounds){ common.west, area.south, common.east, common.south })
+               && cover_from (tiles, i + 1, (Bounds){ common.west, common.north, common.east, area.north });
+    }
+  return FALSE;
+}
+
+gboolean
+tiles_cover (const GPtrArray *tiles, Bounds area)
+{
+  return cover_from (tiles, 0, area);
+}
+
+const Tile *
+tile_at (const GPtrArray *tiles, double east_m, double north_m)
+{
+  const Tile *best = NULL;
+  double best_depth_m = -1;
+  for (guint i = 0; i < tiles->len; i++)
+    {
+      const Tile *tile = tiles->pdata[i];
+      Bounds b = tile->bounds;
+      if (east_m < b.west || east_m >= b.east || north_m < b.south || north_m >= b.north)
+        continue;
+      if (!best && tile->margin_m == 0)
+        return tile;
+      /* The envelopes of turned tiles overlap; the point belongs to the one in which it lies deepest. */
+      double depth_m = fmin (fmin (east_m - b.west, b.east - east_m), fmin (north_m - b.south, b.north - north_m));
+      if (depth_m > best_depth_m)
+        best = tile, best_depth_m = depth_m;
+    }
+  return best;
+}
+
+static CPLRectObj
+rectangle (Bounds bounds)
+{
+  return (CPLRectObj){ bounds.west, bounds.south, bounds.east, bounds.north };
+}
+
+TileSet *
+tile_set_new (void)
+{
+  TileSet *set = g_new (TileSet, 1);
+  set->tiles = g_ptr_array_new_with_free_func ((GDestroyNotify)tile_free);
+  set->tree = CPLQuadTreeCreate (&(CPLRectObj){ -WORLD_M, -WORLD_M, WORLD_M, WORLD_M }, NULL);
+  CPLQuadTreeSetMaxDepth (set->tree, 20);
+  return set;
+}
+
+void
+tile_set_free (TileSet *set)
+{
+  CPLQuadTreeDestroy (set->tree);
+  g_ptr_array_unref (set->tiles);
+  g_free (set);
+}
+
+void
+tile_set_add (TileSet *set, Tile *tile)
+{
+  CPLRectObj reach = rectangle (bounds_grow (tile->bounds, tile->margin_m));
+  g_ptr_array_add (set->tiles, tile);
+  CPLQuadTreeInsertWithBounds (set->tree, tile, &reach);
+}
+
+TileSet *
+tile_set_load (Manifest *manifest, GError **error)
+{
+  g_autoptr (GPtrArray) tiles = manifest_list_tiles (manifest, error);
+  TileSet *set = tiles ? tile_set_new () : NULL;
+  for (guint i = 0; tiles && i < tiles->len; i++)
+    if (((Tile *)tiles->pdata[i])->state == TILE_USED)
+      tile_set_add (set, tile_copy (tiles->pdata[i]));
+  return set;
+}
+
+static int
+compare_precedence (gconstpointer a, gconstpointer b)
+{
+  const Tile *first = *(Tile *const *)a, *second = *(Tile *const *)b;
+  return first->rank != second->rank ? (first->rank < second->rank ? -1 : 1) : strcmp (first->name, second->name);
+}
+
+GPtrArray *
+tile_set_under (const TileSet *set, Bounds area)
+{
+  int count = 0;
+  CPLRectObj wanted = rectangle (area);
+  void **near = CPLQuadTreeSearch (set->tree, &wanted, &count);
+  GPtrArray *tiles = g_ptr_array_sized_new ((guint)count);
+  for (int i = 0; i < count; i++)
+    if (tile_reaches (near[i], area))
+      g_ptr_array_add (tiles, near[i]);
+  VSIFree (near);
+  g_ptr_array_sort (tiles, compare_precedence);
+  return tiles;
+}

@@ -1,0 +1,199 @@
+#include "manifest/tiles.h"
+
+#include "manifest/db.h"
+
+#include <string.h>
+
+Tile *
+tile_copy (const Tile *tile)
+{
+  Tile *copy = g_memdup2 (tile, sizeof *tile);
+  copy->name = g_strdup (tile->name);
+  copy->path = g_strdup (tile->path);
+  copy->view = g_strdup (tile->view);
+  copy->assumed_crs = g_strdup (tile->assumed_crs);
+  copy->stamp = g_strdup (tile->stamp);
+  copy->flight_date = g_strdup (tile->flight_date);
+  return copy;
+}
+
+void
+tile_free (Tile *tile)
+{
+  g_free (tile->name);
+  g_free (tile->path);
+  g_free (tile->view);
+  g_free (tile->assumed_crs);
+  g_free (tile->stamp);
+  g_free (tile->flight_date);
+  g_free (tile);
+}
+
+static Sha256
+rows_sha256 (const Rows *rows, int column)
+{
+  return sha256_from_hex (rows_text (rows, column) ? rows_text (rows, column) : "");
+}
+
+GPtrArray *
+manifest_list_tiles (Manifest *manifest, GError **error)
+{
+  g_autoptr (GPtrArray) tiles = g_ptr_array_new_with_free_func ((GDestroyNotify)tile_free);
+  g_auto (Rows) rows = db_query (manifest,
+                                 "SELECT name, state, path, view, assumed_crs, downloaded, stamp, west, south, east,"
+                                 " north, margin_m, placing, flight_date, size, sha256, content,"
+                                 " coalesce((SELECT min(run_id) FROM tile_version WHERE name = t.name), ?)"
+                                 " FROM tile AS t ORDER BY name",
+                                 "i", G_MAXINT64);
+  while (rows_next (&rows))
+    {
+      const char *path = rows_text (&rows, 2);
+      const Tile tile = {
+        .name = g_strdup (rows_text (&rows, 0)),
+        .state = (TileState)rows_integer (&rows, 1),
+        .path = g_path_is_absolute (path) ? g_strdup (path) : manifest_path (manifest, path),
+        .view = g_strdup (rows_text (&rows, 3)),
+        .assumed_crs = g_strdup (rows_text (&rows, 4)),
+        .downloaded = rows_integer (&rows, 5) == 1,
+        .stamp = g_strdup (rows_text (&rows, 6)),
+        .bounds = { rows_real (&rows, 7), rows_real (&rows, 8), rows_real (&rows, 9), rows_real (&rows, 10) },
+        .margin_m = rows_real (&rows, 11),
+        .placing = rows_sha256 (&rows, 12),
+        .flight_date = g_strdup (rows_text (&rows, 13)),
+        .size = (guint64)rows_integer (&rows, 14),
+        .sha256 = rows_sha256 (&rows, 15),
+        .content = rows_sha256 (&rows, 16),
+        .rank = rows_integer (&rows, 17),
+      };
+      g_ptr_array_add (tiles, g_memdup2 (&tile, sizeof tile));
+    }
+  return rows_check (&rows, error) ? g_steal_pointer (&tiles) : NULL;
+}
+
+gboolean
+manifest_tile_survey (Manifest *manifest, TileSurvey *survey, GError **error)
+{
+  g_auto (Rows) rows = db_query (manifest, "SELECT source, stamp FROM tile_survey", "");
+  *survey = rows_next (&rows) ? (TileSurvey){ rows_sha256 (&rows, 0), rows_sha256 (&rows, 1) } : (TileSurvey){ 0 };
+  return rows_check (&rows, error);
+}
+
+gboolean
+manifest_reset_tiles (Manifest *manifest, const TileSurvey *survey, GError **error)
+{
+  return db_script (manifest,
+                    "DELETE FROM tile; DELETE FROM tile_survey; DELETE FROM scene_imagery; DELETE FROM imagery_terms",
+                    error)
+         && db_run (manifest, error, "INSERT INTO tile_survey VALUES (?, ?)", "tt", survey->source.hex,
+                    survey->stamp.hex);
+}
+
+gboolean
+manifest_add_tile (Manifest *manifest, const Tile *tile, GError **error)
+{
+  g_autofree char *inside = g_strconcat (manifest->dir, "/", NULL);
+  const char *path = tile->path + (tile->downloaded && g_str_has_prefix (tile->path, inside) ? strlen (inside) : 0);
+  return db_run (manifest, error,
+                 "INSERT INTO tile VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''))",
+                 "tbtttbtrrrrrttitt", tile->name, tile->state, path, tile->view, tile->assumed_crs, tile->downloaded,
+                 tile->stamp, tile->bounds.west, tile->bounds.south, tile->bounds.east, tile->bounds.north,
+                 tile->margin_m, tile->placing.hex, tile->flight_date, (gint64)tile->size, tile->sha256.hex,
+                 tile->content.hex);
+}
+
+gboolean
+manifest_doubt_tile (Manifest *manifest, const char *name, GError **error)
+{
+  return db_run (manifest, error, "UPDATE tile SET stamp = NULL WHERE name = ?", "t", name);
+}
+
+static void
+tile_version_free (gpointer data)
+{
+  TileVersion *version = data;
+  g_free (version->name);
+  g_free (version->flight_date);
+  g_free (version);
+}
+
+GHashTable *
+manifest_tile_versions (Manifest *manifest, GError **error)
+{
+  g_autoptr (GHashTable) versions = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, tile_version_free);
+  g_auto (Rows) rows = db_query (manifest,
+                                 "SELECT name, content, flight_date, coalesce(year, 0),"
+                                 " min(run_id) OVER (PARTITION BY name) FROM tile_version ORDER BY id",
+                                 "");
+  while (rows_next (&rows))
+    {
+      const TileVersion version
+          = { g_strdup (rows_text (&rows, 0)), rows_sha256 (&rows, 1), g_strdup (rows_text (&rows, 2)),
+              (int)rows_integer (&rows, 3), rows_integer (&rows, 4) };
+      g_hash_table_replace (versions, version.name, g_memdup2 (&version, sizeof version));
+    }
+  return rows_check (&rows, error) ? g_steal_pointer (&versions) : NULL;
+}
+
+gboolean
+manifest_add_tile_version (Manifest *manifest, const Tile *tile, int year, const char *decision, GError **error)
+{
+  return db_run (manifest, error, "INSERT INTO tile_version VALUES (NULL, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?)",
+                 "ittittbt", manifest->run_id, tile->name, tile->content.hex, (gint64)tile->size, tile->flight_date,
+                 manifest->settings.imagery_source, year, decision);
+}
+
+GHashTable *
+manifest_date_waivers (Manifest *manifest, GError **error)
+{
+  g_autoptr (GHashTable) waivers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_auto (Rows) rows = db_query (manifest, "SELECT content || ' ' || given_date FROM date_waiver", "");
+  while (rows_next (&rows))
+    g_hash_table_add (waivers, g_strdup (rows_text (&rows, 0)));
+  return rows_check (&rows, error) ? g_steal_pointer (&waivers) : NULL;
+}
+
+gboolean
+manifest_waive_date (Manifest *manifest, const Tile *tile, const char *given_date, GError **error)
+{
+  return db_run (manifest, error, "INSERT OR IGNORE INTO date_waiver VALUES (?, ?, ?)", "tti", tile->content.hex,
+                 given_date, manifest->run_id);
+}
+
+SceneSet *
+manifest_load_scenes_to_cover (Manifest *manifest, GError **error)
+{
+  g_autoptr (SceneSet) set = scene_set_new ();
+  g_auto (Rows) rows
+      = db_query (manifest,
+                  "SELECT scene_id, utm_e, utm_n, tile_utm_e0, tile_utm_n0, dop20_date FROM located AS l"
+                  " WHERE tile_utm_e0 IS NOT NULL AND tile_utm_n0 IS NOT NULL"
+                  " AND NOT EXISTS (SELECT 1 FROM withholding WHERE scene_id = l.scene_id AND stage = 0)"
+                  " AND NOT EXISTS (SELECT 1 FROM file WHERE scene_id = l.scene_id AND modality = 'aerial'"
+                  "                 AND +source_id IS NOT NULL)"
+                  " ORDER BY scene_id",
+                  "");
+  return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
+}
+
+gboolean
+manifest_latest_given_flight_year (Manifest *manifest, int *year, GError **error)
+{
+  gint64 latest;
+  if (!db_integer (manifest, &latest, error, "SELECT coalesce(max(CAST(dop20_date AS INTEGER)), 0) FROM located", ""))
+    return FALSE;
+  *year = (int)latest;
+  return TRUE;
+}
+
+gboolean
+manifest_set_flight_date (Manifest *manifest, const char *scene_id, const char *date, GError **error)
+{
+  return db_run (manifest, error, "INSERT INTO scene_imagery VALUES (?, ?)", "tt", scene_id, date);
+}
+
+gboolean
+manifest_add_imagery_terms (Manifest *manifest, const ImageryTerms *terms, GError **error)
+{
+  return db_run (manifest, error, "INSERT OR IGNORE INTO imagery_terms VALUES (?, ?, ?, ?)", "tttt", terms->title,
+                 terms->licence, terms->licence_url, terms->credit);
+}
