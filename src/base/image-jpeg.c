@@ -3,6 +3,7 @@
 
 #include <setjmp.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <jpeglib.h>
 
@@ -178,6 +179,66 @@ image_read_jpeg (const void *file, gsize size, gboolean header_only, guint min_s
   Trap trap;
   struct jpeg_decompress_struct decoder = { .err = trap_set (&trap, error) };
   gboolean done = decompress (&decoder, file, size, header_only, min_side_px, image);
+  jpeg_destroy_decompress (&decoder);
+  return done;
+}
+
+static void
+move_blocks_up (j_decompress_ptr decoder, jvirt_barray_ptr *planes, guint by_units)
+{
+  j_common_ptr codec = (j_common_ptr)decoder;
+  for (int i = 0; i < decoder->num_components; i++)
+    {
+      const jpeg_component_info *plane = &decoder->comp_info[i];
+      guint by = by_units * (guint)plane->v_samp_factor;
+      for (guint row = by; row < plane->height_in_blocks; row++)
+        memmove (*codec->mem->access_virt_barray (codec, planes[i], row - by, 1, TRUE),
+                 *codec->mem->access_virt_barray (codec, planes[i], row, 1, FALSE),
+                 plane->width_in_blocks * sizeof (JBLOCK));
+    }
+}
+
+static gboolean
+transcode (j_decompress_ptr decoder, j_compress_ptr encoder, const void *file, gsize size, guint top, guint rows,
+           Sink *sink)
+{
+  Trap *trap = (Trap *)decoder->err;
+  if (setjmp (trap->jump))
+    return FALSE;
+  struct jpeg_progress_mgr monitor = { .progress_monitor = limit_scans };
+  jpeg_create_decompress (decoder);
+  jpeg_create_compress (encoder);
+  jpeg_mem_src (decoder, file, size);
+  jpeg_read_header (decoder, TRUE);
+  guint unit_px = (guint)decoder->max_v_samp_factor * DCTSIZE;
+  if (top % unit_px != 0 || (guint64)top + rows > decoder->image_height)
+    return TRUE;
+  if (!image_check_size (decoder->image_width, decoder->image_height, trap->error))
+    return FALSE;
+
+  decoder->progress = &monitor;
+  jvirt_barray_ptr *planes = jpeg_read_coefficients (decoder);
+  decoder->progress = NULL;
+  move_blocks_up (decoder, planes, top / unit_px);
+  jpeg_copy_critical_parameters (decoder, encoder);
+  encoder->image_height = rows;
+  encoder->dest = &sink->manager;
+  jpeg_write_coefficients (encoder, planes);
+  jpeg_finish_compress (encoder);
+  return TRUE;
+}
+
+gboolean
+image_cut_jpeg (const void *file, gsize size, guint top, guint rows, GByteArray *cut, GError **error)
+{
+  Trap trap;
+  Sink sink
+      = { { .init_destination = sink_start, .empty_output_buffer = sink_grow, .term_destination = sink_finish }, cut };
+  struct jpeg_decompress_struct decoder = { .err = trap_set (&trap, error) };
+  struct jpeg_compress_struct encoder = { .err = decoder.err };
+  g_byte_array_set_size (cut, 0);
+  gboolean done = transcode (&decoder, &encoder, file, size, top, rows, &sink);
+  jpeg_destroy_compress (&encoder);
   jpeg_destroy_decompress (&decoder);
   return done;
 }

@@ -40,6 +40,10 @@ image_pixel (const Image *image, gsize x, gsize y)
 gboolean image_encode_jpeg (const Image *image, int quality, GByteArray *file, GError **error);
 gboolean image_encode_png (const Image *image, GByteArray *file, GError **error);
 
+/* Copies `rows` rows of a JPEG, from `top` on, without decoding them, which loses nothing. That takes a cut between two
+ * rows of blocks; for any other, `cut` is left empty. */
+gboolean image_cut_jpeg (const void *file, gsize size, guint top, guint rows, GByteArray *cut, GError **error);
+
 /* By the first bytes. */
 ImageFormat image_format (const void *file, gsize size);
 
