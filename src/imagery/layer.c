@@ -1,0 +1,271 @@
+#include "imagery/layer.h"
+
+#include "base/error.h"
+#include "imagery/bands.h"
+#include "imagery/fill.h"
+
+#include <math.h>
+
+enum
+{
+  BLOCK_PIXELS = 256 * 256, /* strips are joined up to this size */
+  MAX_BLOCK_PIXELS = 2048 * 2048,
+  MAX_BLOCK_WIDTH = 16384,
+  SPARE_READERS = 8,
+  MAX_IDLE_READERS = 256,
+};
+
+struct Layer
+{
+  LayerStore *store;
+  Tile *tile;
+  GMutex opening;
+  gboolean is_open;
+
+  gboolean needs_warp;
+  Grid grid;
+  Bands bands;
+  BlockSource blocks;
+  gboolean reads_whole_blocks; /* so that GDAL's own copy of them is of no further use */
+};
+
+/* An open file, which serves one thread at a time. */
+typedef struct
+{
+  const Layer *layer;
+  GDALDatasetH dataset;
+} Reader;
+
+struct LayerStore
+{
+  BlockCache *cache;
+  double gsd_m;
+  guint max_idle;
+  GMutex lock;
+  GHashTable *layers;
+  GQueue idle; /* Reader *, the last used first */
+};
+
+static void
+reader_free (gpointer reader)
+{
+  GDALClose (((Reader *)reader)->dataset);
+  g_free (reader);
+}
+
+static Reader *
+take_idle_reader (const Layer *layer)
+{
+  g_autoptr (GMutexLocker) locked = g_mutex_locker_new (&layer->store->lock);
+  for (GList *link = layer->store->idle.head; link; link = link->next)
+    {
+      Reader *reader = link->data;
+      if (reader->layer == layer)
+        {
+          g_queue_delete_link (&layer->store->idle, link);
+          return reader;
+        }
+    }
+  return NULL;
+}
+
+static Reader *
+reader_take (const Layer *layer, GError **error)
+{
+  Reader *idle = take_idle_reader (layer);
+  if (idle)
+    return idle;
+  Reader reader = { layer, tile_open (layer->tile, error) };
+  return reader.dataset ? g_memdup2 (&reader, sizeof reader) : NULL;
+}
+
+static void
+reader_return (Reader *reader)
+{
+  LayerStore *store = reader->layer->store;
+  g_mutex_lock (&store->lock);
+  g_queue_push_head (&store->idle, reader);
+  Reader *oldest = store->idle.length > store->max_idle ? g_queue_pop_tail (&store->idle) : NULL;
+  g_mutex_unlock (&store->lock);
+  g_clear_pointer (&oldest, reader_free);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Reader, reader_return)
+
+static const char *
+layer_path (const Layer *layer)
+{
+  return layer->tile->view ? layer->tile->view : layer->tile->path;
+}
+
+static gconstpointer
+block_owner (Rect block G_GNUC_UNUSED, gpointer layer)
+{
+  return layer;
+}
+
+static gboolean
+decode_block (const Patch *block, gpointer data, GError **error)
+{
+  const Layer *layer = data;
+  g_autoptr (Reader) reader = reader_take (layer, error);
+  if (!reader)
+    return FALSE;
+  g_autoptr (GError) damage = NULL;
+  Rect extent = layer->blocks.extent;
+  if (!bands_read (reader->dataset, &layer->bands, (int)(block->rect.x - extent.x), (int)(block->rect.y - extent.y),
+                   block, &damage))
+    return fail (error, "%s: %s; %s", layer_path (layer), damage->message,
+                 layer->tile->downloaded ? "delete it and run `gooseprep fetch`" : "replace it with a sound copy");
+  if (layer->reads_whole_blocks)
+    GDALFlushCache (reader->dataset);
+  return TRUE;
+}
+
+/* Follows the file's own blocks, so that none is decoded for two of ours. */
+static void
+choose_blocks (Layer *layer, GDALDatasetH dataset)
+{
+  int file_width, file_height;
+  GDALGetBlockSize (GDALGetRasterBand (dataset, layer->bands.rgb[0]), &file_width, &file_height);
+  gint64 width = file_width <= MAX_BLOCK_WIDTH ? file_width : 1024;
+  gint64 height = MIN (file_height, MAX_BLOCK_PIXELS / width);
+  if (file_width >= GDALGetRasterXSize (dataset))
+    height *= MAX (BLOCK_PIXELS / (width * height), 1);
+
+  layer->blocks.block_width = width;
+  layer->blocks.block_height = height;
+  layer->reads_whole_blocks = width == file_width && height % file_height == 0
+                              && g_str_equal (GDALGetDriverShortName (GDALGetDatasetDriver (dataset)), "GTiff");
+}
+
+static gboolean
+place (Layer *layer, GDALDatasetH dataset, GError **error)
+{
+  double transform[6], gsd_m = layer->store->gsd_m;
+  if (GDALGetGeoTransform (dataset, transform) != CE_None)
+    return fail_gdal (error, "it has no georeference");
+  layer->needs_warp = layer->tile->margin_m > 0 || transform[1] <= 0 || transform[5] >= 0;
+  if (layer->needs_warp)
+    return grid_of_raster (dataset, &layer->grid, &layer->blocks.extent, error);
+  layer->grid.pixel_m = gsd_m;
+  layer->blocks.extent = (Rect){ llround (transform[0] / gsd_m), -llround (transform[3] / gsd_m),
+                                 GDALGetRasterXSize (dataset), GDALGetRasterYSize (dataset) };
+  return TRUE;
+}
+
+static gboolean
+layer_open (Layer *layer, GError **error)
+{
+  g_autoptr (GMutexLocker) locked = g_mutex_locker_new (&layer->opening);
+  if (layer->is_open)
+    return TRUE;
+  g_autoptr (Reader) reader = reader_take (layer, error);
+  if (!reader)
+    return FALSE;
+  if (!bands_choose (reader->dataset, &layer->bands, error) || !place (layer, reader->dataset, error))
+    return fail_in (error, "%s: ", layer_path (layer));
+  choose_blocks (layer, reader->dataset);
+  layer->is_open = TRUE;
+  return TRUE;
+}
+
+static void
+layer_free (gpointer data)
+{
+  Layer *layer = data;
+  tile_free (layer->tile);
+  g_mutex_clear (&layer->opening);
+  g_free (layer);
+}
+
+LayerStore *
+layer_store_new (BlockCache *cache, double gsd_m, guint threads)
+{
+  LayerStore *store = g_new (LayerStore, 1);
+  *store = (LayerStore){ .cache = cache,
+                         .gsd_m = gsd_m,
+                         .max_idle = MIN (4 * threads + SPARE_READERS, MAX_IDLE_READERS),
+                         .layers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, layer_free) };
+  g_mutex_init (&store->lock);
+  return store;
+}
+
+void
+layer_store_free (LayerStore *store)
+{
+  g_queue_clear_full (&store->idle, reader_free);
+  g_hash_table_unref (store->layers);
+  g_mutex_clear (&store->lock);
+  g_free (store);
+}
+
+static Layer *
+find_or_add (LayerStore *store, const Tile *tile)
+{
+  /* The members of a VRT are all read through it, and so are one layer. */
+  g_autofree char *key = tile->view ? g_strdup (tile->view) : g_strconcat (tile->content.hex, tile->name, NULL);
+  g_autoptr (GMutexLocker) locked = g_mutex_locker_new (&store->lock);
+  Layer *layer = g_hash_table_lookup (store->layers, key);
+  if (layer)
+    return layer;
+  layer = g_new (Layer, 1);
+  *layer = (Layer){ .store = store,
+                    .tile = tile_copy (tile),
+                    .blocks = { .owner = block_owner, .make = decode_block, .data = layer } };
+  g_mutex_init (&layer->opening);
+  g_hash_table_insert (store->layers, g_steal_pointer (&key), layer);
+  return layer;
+}
+
+Layer *
+layer_store_get (LayerStore *store, const Tile *tile, GError **error)
+{
+  Layer *layer = find_or_add (store, tile);
+  return layer_open (layer, error) ? layer : NULL;
+}
+
+const Grid *
+layer_grid (const Layer *layer)
+{
+  return layer->needs_warp ? &layer->grid : NULL;
+}
+
+static gboolean
+read_with_fill (const Patch *patch, gpointer data, GError **error)
+{
+  const Layer *layer = data;
+  return block_cache_read (layer->store->cache, &layer->blocks, patch, error);
+}
+
+static gboolean
+read_imagery (Layer *layer, const Patch *patch, GError **error)
+{
+  const Bands *bands = &layer->bands;
+  const FillRaster raster = { .extent = layer->blocks.extent,
+                              .pixel_m = layer->grid.pixel_m,
+                              .has_nodata = bands->has_nodata,
+                              .nodata = { bands->nodata[0], bands->nodata[1], bands->nodata[2] },
+                              .read = read_with_fill,
+                              .data = layer };
+  return read_with_fill (patch, layer, error) && fill_mark (&raster, patch, error);
+}
+
+gboolean
+layer_paint (Layer *layer, const Patch *patch, GError **error)
+{
+  Rect rect = rect_intersect (patch->rect, layer->blocks.extent);
+  if (rect_is_empty (rect))
+    return TRUE;
+  Patch part = patch_part (patch, rect);
+  if (patch_count (&part, COVER_IMAGERY) == 0)
+    return read_imagery (layer, &part, error);
+  if (patch_is_whole (&part))
+    return TRUE;
+
+  g_auto (Patch) own = patch_new (rect);
+  if (!read_imagery (layer, &own, error))
+    return FALSE;
+  patch_fill_gaps (&part, &own);
+  return TRUE;
+}

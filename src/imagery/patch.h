@@ -1,0 +1,84 @@
+/* Rectangles of pixels that know where they lie on a grid, and which of their pixels are imagery. */
+#pragma once
+
+#include "base/image.h"
+
+/* Columns run east and rows south. */
+typedef struct
+{
+  gint64 x, y, width, height;
+} Rect;
+
+/* May be empty. */
+Rect rect_intersect (Rect a, Rect b);
+
+static inline gboolean
+rect_is_empty (Rect rect)
+{
+  return rect.width <= 0 || rect.height <= 0;
+}
+
+static inline gboolean
+rect_contains (Rect rect, gint64 x, gint64 y)
+{
+  return x >= rect.x && x < rect.x + rect.width && y >= rect.y && y < rect.y + rect.height;
+}
+
+/* What a pixel is. This is kept apart from its colour, since a shadow is as black as a gap. */
+typedef enum
+{
+  COVER_NO_TILE,
+  COVER_UNWRITTEN,
+  COVER_MASKED,
+  COVER_NODATA,
+  COVER_BLACK_FILL,
+  COVER_WHITE_FILL,
+  COVER_IMAGERY,
+} Cover;
+
+/* `g_auto (Patch)` frees the memory; a part of a patch only borrows it. */
+typedef struct
+{
+  Rect rect;
+  Image image;   /* RGB */
+  guint8 *cover; /* a Cover for each pixel. A patch that is only read may have NULL, for all imagery */
+  gsize cover_stride;
+} Patch;
+
+/* Neither the pixels nor the cover are initialised. */
+Patch patch_new (Rect rect);
+void patch_clear (Patch *patch);
+
+/* `rect` lies within the patch. */
+Patch patch_part (const Patch *patch, Rect rect);
+
+/* These take the grid's coordinates, not the patch's own. */
+static inline guint8 *
+patch_pixel (const Patch *patch, gint64 x, gint64 y)
+{
+  return image_pixel (&patch->image, (gsize)(x - patch->rect.x), (gsize)(y - patch->rect.y));
+}
+
+static inline guint8 *
+patch_cover (const Patch *patch, gint64 x, gint64 y)
+{
+  return patch->cover + (gsize)(y - patch->rect.y) * patch->cover_stride + (x - patch->rect.x);
+}
+
+void patch_set_cover (const Patch *patch, Cover cover);
+
+/* The number of pixels that have this cover. */
+gsize patch_count (const Patch *patch, Cover cover);
+
+gboolean patch_is_whole (const Patch *patch);
+
+/* The commonest lack within the tiles, or else COVER_NO_TILE, or COVER_IMAGERY if nothing lacks. */
+Cover patch_main_lack (const Patch *patch);
+
+/* Copies all that the two share. */
+void patch_copy (const Patch *to, const Patch *from);
+
+/* Copies only where `to` has no imagery yet. The two have the same rectangle. */
+void patch_fill_gaps (const Patch *to, const Patch *from);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Patch, patch_clear)
