@@ -1,2 +1,4 @@
 SELECT scene_id, tile_utm_e0, tile_utm_n0 FROM located ORDER BY scene_id;
-SELECT path, fingerprint, lost FROM file WHERE path GLOB 'aerial/*' ORDER BY path;
+SELECT scene_id, stage FROM withholding WHERE stage <= 2 ORDER BY scene_id, stage;
+SELECT name, content, placing FROM tile WHERE state = 2 ORDER BY name;
+SELECT path, source_id, fingerprint, lost FROM file WHERE path GLOB 'aerial/*' ORDER BY path;

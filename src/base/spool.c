@@ -137,3 +137,13 @@ spool_copy (Spool *spool, const char *path, Spooled *file, GError **error)
     }
   return spool_writer_finish (writer, file, error);
 }
+
+gboolean
+spool_link (Spool *spool, const char *path, Spooled *file, GError **error)
+{
+  *file = (Spooled){ .number = atomic_fetch_add (&spool->files, 1) };
+  g_autofree char *name = spool_path (spool, file);
+  if (linkat (AT_FDCWD, path, AT_FDCWD, name, AT_SYMLINK_FOLLOW) < 0)
+    return spool_copy (spool, path, file, error);
+  return sha256_of_file (name, &file->sha256, &file->size, error);
+}

@@ -28,6 +28,9 @@ gboolean spool_bytes (Spool *spool, const void *data, gsize size, Spooled *file,
 /* Copies byte for byte, by reflink where the file system can. */
 gboolean spool_copy (Spool *spool, const char *path, Spooled *file, GError **error);
 
+/* Like spool_copy, for a file of our own that is about to be removed: it gets a second name where it can. */
+gboolean spool_link (Spool *spool, const char *path, Spooled *file, GError **error);
+
 void spool_discard (Spool *spool, const Spooled *file);
 
 /* For a file that comes in pieces. */

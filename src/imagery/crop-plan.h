@@ -1,0 +1,21 @@
+/* Which crops are out of date, and the order in which to cut them. */
+#pragma once
+
+#include "imagery/cutter.h"
+#include "manifest/crops.h"
+
+/* What it takes to make a scene's crop from these tiles. The fingerprint covers all that decides its bytes. */
+Cut *cut_plan (const Scene *scene, const TileSet *tiles, const Settings *settings);
+
+/* What the manifest has for the scene of a cut. */
+gboolean cut_find_record (Manifest *manifest, const Cut *cut, CropRecord *record, GError **error);
+
+/* Removes the const Scene * whose crop is given, is up to date, or is known to lack imagery. */
+gboolean plan_drop_settled (Manifest *manifest, const TileSet *tiles, GPtrArray *scenes, GError **error);
+
+/* Puts const Scene * on a Hilbert curve. Crops that share blocks then follow each other, and any stretch of the list
+ * covers a compact area. */
+void plan_sort (GPtrArray *scenes, const Settings *settings);
+
+/* Pointers to all scenes of a set. */
+GPtrArray *plan_list (const SceneSet *set);

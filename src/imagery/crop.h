@@ -1,0 +1,21 @@
+/* The `crop` stage: cutting the crops that are out of date, and dropping those that are no longer wanted. */
+#pragma once
+
+#include "imagery/crop-run.h"
+#include "imagery/fetch.h"
+
+/* Also brings `fetch` up to date, if that takes no download. `tally` may be NULL. */
+gboolean imagery_crop (Manifest *manifest, const Context *context, CropTally *tally, GError **error);
+
+/* Both stages at once: crops are cut while tiles still arrive. `options` may be NULL, and its `ready` is not used. */
+gboolean imagery_fetch_and_crop (Manifest *manifest, const Context *context, const FetchOptions *options,
+                                 GError **error);
+
+/* Cuts share `index` of `count`, counted from 0, and leaves it for the next imagery_crop. It gets its own tiles, and
+ * only reads the manifest, which is open with MANIFEST_READ. */
+gboolean imagery_crop_shard (Manifest *manifest, const Context *context, guint index, guint count, CropTally *tally,
+                             GError **error);
+
+/* Counts the crops in the dataset that `crop` would replace or drop, by the tiles that `fetch` last recorded. It only
+ * reads the manifest. */
+gboolean imagery_count_stale_crops (Manifest *manifest, gsize *count, GError **error);

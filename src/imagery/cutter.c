@@ -1,0 +1,168 @@
+#include "imagery/cutter.h"
+
+#include "base/error.h"
+#include "imagery/crop-format.h"
+#include "imagery/mosaic.h"
+
+#include <math.h>
+
+enum
+{
+  WORKSPACE_BYTES = 400 << 20, /* of all threads together */
+  BYTES_A_PIXEL = 8,           /* of one crop: its colours, its cover and its file */
+  MIN_THREAD_BYTES = 4 << 20,
+};
+
+struct Cutter
+{
+  CropEncoder *encoder;
+  gint64 size_px;
+  Spool *spool;
+  Mosaic *mosaic;
+  GHashTable *tiles; /* our copies, by content and name */
+
+  GAsyncQueue *waiting, *finished; /* Cut *; the cutter itself in `waiting` tells a thread to end */
+  GPtrArray *threads;
+  gsize outstanding;
+};
+
+void
+cut_free (Cut *cut)
+{
+  g_free (cut->scene_id);
+  g_clear_pointer (&cut->tiles, g_ptr_array_unref);
+  g_free (cut->offered_path);
+  g_free (cut->gap);
+  g_clear_error (&cut->error);
+  g_free (cut);
+}
+
+static char *
+describe_gap (const Patch *crop)
+{
+  static const char *const causes[COVER_IMAGERY] = {
+    [COVER_NO_TILE] = "beyond the tiles", [COVER_UNWRITTEN] = "in a part of a tile that holds no pixels",
+    [COVER_MASKED] = "masked out",        [COVER_NODATA] = "nodata",
+    [COVER_BLACK_FILL] = "black fill",    [COVER_WHITE_FILL] = "white fill",
+  };
+  Cover lack = patch_main_lack (crop);
+  double percent = 100.0 * (double)patch_count (crop, lack) / (double)(crop->rect.width * crop->rect.height);
+  return g_strdup_printf ("%.0f %% of the crop is %s", ceil (percent), causes[lack]);
+}
+
+static gboolean
+take_offer (Cutter *cutter, Cut *cut)
+{
+  if (!cut->offered_path || !spool_link (cutter->spool, cut->offered_path, &cut->file, NULL))
+    return FALSE;
+  cut->took_offer = sha256_equal (&cut->file.sha256, &cut->offered_sha256);
+  if (!cut->took_offer)
+    spool_discard (cutter->spool, &cut->file);
+  return cut->took_offer;
+}
+
+static gboolean
+make (Cutter *cutter, Cut *cut, Patch *crop, GByteArray *file)
+{
+  crop->rect.x = cut->window.left;
+  crop->rect.y = -cut->window.top;
+  if (!mosaic_read (cutter->mosaic, cut->tiles, crop, &cut->error))
+    return FALSE;
+  if (!patch_is_whole (crop))
+    {
+      cut->gap = describe_gap (crop);
+      return TRUE;
+    }
+  return crop_encode (cutter->encoder, &crop->image, cut->window, file, &cut->error)
+         && spool_bytes (cutter->spool, file->data, file->len, &cut->file, &cut->error);
+}
+
+static gpointer
+work (gpointer data)
+{
+  Cutter *cutter = data;
+  g_auto (Patch) crop = patch_new ((Rect){ 0, 0, cutter->size_px, cutter->size_px });
+  g_autoptr (GByteArray) file = g_byte_array_new ();
+  for (gpointer cut; (cut = g_async_queue_pop (cutter->waiting)) != cutter;)
+    {
+      if (!take_offer (cutter, cut))
+        make (cutter, cut, &crop, file);
+      g_async_queue_push (cutter->finished, cut);
+    }
+  return NULL;
+}
+
+Cutter *
+cutter_new (const Settings *settings, Spool *spool, guint threads, GError **error)
+{
+  CropEncoder *encoder = crop_encoder_new (settings, error);
+  if (!encoder)
+    return NULL;
+  gint64 thread_bytes = MAX (settings->crop_size_px * settings->crop_size_px * BYTES_A_PIXEL, MIN_THREAD_BYTES);
+  threads = (guint)CLAMP (WORKSPACE_BYTES / thread_bytes, 1, threads);
+
+  Cutter *cutter = g_new (Cutter, 1);
+  *cutter = (Cutter){ .encoder = encoder,
+                      .size_px = settings->crop_size_px,
+                      .spool = spool,
+                      .mosaic = mosaic_new (encoder->crs_wkt, settings->crop_gsd_m, threads),
+                      .tiles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify)tile_free),
+                      .waiting = g_async_queue_new_full ((GDestroyNotify)cut_free),
+                      .finished = g_async_queue_new_full ((GDestroyNotify)cut_free),
+                      .threads = g_ptr_array_new () };
+  for (guint i = 0; i < threads; i++)
+    g_ptr_array_add (cutter->threads, g_thread_new ("cutter", work, cutter));
+  return cutter;
+}
+
+void
+cutter_free (Cutter *cutter)
+{
+  for (guint i = 0; i < cutter->threads->len; i++)
+    g_async_queue_push_front (cutter->waiting, cutter);
+  for (guint i = 0; i < cutter->threads->len; i++)
+    g_thread_join (cutter->threads->pdata[i]);
+  g_ptr_array_unref (cutter->threads);
+  g_async_queue_unref (cutter->waiting);
+  g_async_queue_unref (cutter->finished);
+  g_hash_table_unref (cutter->tiles);
+  mosaic_free (cutter->mosaic);
+  crop_encoder_free (cutter->encoder);
+  g_free (cutter);
+}
+
+static Tile *
+own_copy (Cutter *cutter, const Tile *tile)
+{
+  g_autofree char *key = g_strconcat (tile->content.hex, tile->name, NULL);
+  Tile *copy = g_hash_table_lookup (cutter->tiles, key);
+  if (!copy)
+    g_hash_table_insert (cutter->tiles, g_steal_pointer (&key), copy = tile_copy (tile));
+  return copy;
+}
+
+void
+cutter_submit (Cutter *cutter, Cut *cut)
+{
+  for (guint i = 0; i < cut->tiles->len; i++)
+    cut->tiles->pdata[i] = own_copy (cutter, cut->tiles->pdata[i]);
+  cutter->outstanding++;
+  g_async_queue_push (cutter->waiting, cut);
+}
+
+Cut *
+cutter_collect (Cutter *cutter, gint64 deadline_us)
+{
+  if (cutter->outstanding == 0)
+    return NULL;
+  gint64 wait_us = deadline_us - g_get_monotonic_time ();
+  Cut *cut = g_async_queue_timeout_pop (cutter->finished, (guint64)MAX (wait_us, 0));
+  cutter->outstanding -= cut != NULL;
+  return cut;
+}
+
+gsize
+cutter_blocks_made (const Cutter *cutter)
+{
+  return mosaic_blocks_made (cutter->mosaic);
+}

@@ -1,0 +1,100 @@
+#include "manifest/crops.h"
+
+#include "manifest/db.h"
+#include "manifest/files.h"
+
+#define HAS_GIVEN_CROP(scene_id)                                                                                       \
+  "EXISTS (SELECT 1 FROM file AS given"                                                                                \
+  " WHERE given.scene_id = " scene_id " AND given.modality = '" MODALITY_AERIAL "' AND given.source_id IS NOT NULL)"
+
+/* ?1 is the last stage whose withholding counts. */
+#define FROM_WANTED                                                                                                    \
+  " FROM located AS l WHERE tile_utm_e0 IS NOT NULL AND tile_utm_n0 IS NOT NULL"                                       \
+  " AND NOT EXISTS (SELECT 1 FROM withholding WHERE scene_id = l.scene_id AND stage <= ?1)"                            \
+  " AND NOT " HAS_GIVEN_CROP ("l.scene_id")
+
+#define IS_UNWANTED(scene_id) "NOT EXISTS (SELECT 1" FROM_WANTED " AND l.scene_id = " scene_id ")"
+
+SceneSet *
+manifest_load_scenes_to_crop (Manifest *manifest, Stage last, GError **error)
+{
+  g_autoptr (SceneSet) set = scene_set_new ();
+  g_auto (Rows) rows = db_query (
+      manifest, "SELECT scene_id, utm_e, utm_n, tile_utm_e0, tile_utm_n0, dop20_date" FROM_WANTED " ORDER BY scene_id",
+      "b", last);
+  return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
+}
+
+static Sha256
+rows_sha256 (const Rows *rows, int column)
+{
+  const char *hex = rows_text (rows, column);
+  return hex ? sha256_from_hex (hex) : (Sha256){ 0 };
+}
+
+gboolean
+manifest_find_crop (Manifest *manifest, const char *scene_id, const char *path, CropRecord *record, GError **error)
+{
+  g_auto (Rows) rows = db_query (manifest,
+                                 "SELECT f.sha256, f.lost, coalesce(f.fingerprint, g.fingerprint), " HAS_GIVEN_CROP (
+                                     "?1") " FROM (SELECT 1) LEFT JOIN file AS f ON f.path = ?2"
+                                           " LEFT JOIN crop_gap AS g ON g.scene_id = ?1",
+                                 "tt", scene_id, path);
+  if (!rows_next (&rows))
+    return db_fail (manifest, error);
+  *record = (CropRecord){ .has_file = rows_text (&rows, 0) != NULL,
+                          .sha256 = rows_sha256 (&rows, 0),
+                          .lost = rows_integer (&rows, 1) == 1,
+                          .fingerprint = rows_sha256 (&rows, 2),
+                          .is_given = rows_integer (&rows, 3) == 1 };
+  return TRUE;
+}
+
+gboolean
+manifest_put_crop (Manifest *manifest, const char *scene_id, const char *path, const Sha256 *fingerprint,
+                   const Spooled *content, GError **error)
+{
+  FileRecord record
+      = { .path = path, .modality = MODALITY_AERIAL, .scene_id = scene_id, .fingerprint = fingerprint->hex };
+  return manifest_put_file (manifest, &record, content, error)
+         && db_run (manifest, error, "DELETE FROM crop_gap WHERE scene_id = ?", "t", scene_id)
+         && manifest_release (manifest, STAGE_CROP, scene_id, error);
+}
+
+gboolean
+manifest_put_crop_gap (Manifest *manifest, const char *scene_id, const char *path, const Sha256 *fingerprint,
+                       const char *detail, GError **error)
+{
+  return manifest_drop_file (manifest, path, error)
+         && db_run (manifest, error, "REPLACE INTO crop_gap VALUES (?, ?)", "tt", scene_id, fingerprint->hex)
+         && manifest_withhold (manifest, STAGE_CROP, scene_id, REASON_NO_IMAGERY, detail, error);
+}
+
+GPtrArray *
+manifest_list_unwanted_crops (Manifest *manifest, const char *extension, GError **error)
+{
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  g_auto (Rows) rows = db_query (manifest,
+                                 "SELECT path FROM file AS f WHERE path GLOB 'aerial/*' AND source_id IS NULL"
+                                 " AND (path NOT GLOB '*' || ?2 OR " IS_UNWANTED ("f.scene_id") ") ORDER BY path",
+                                 "bt", STAGE_FETCH, extension);
+  while (rows_next (&rows))
+    g_ptr_array_add (paths, g_strdup (rows_text (&rows, 0)));
+  return rows_check (&rows, error) ? g_steal_pointer (&paths) : NULL;
+}
+
+gboolean
+manifest_forget_unwanted_gaps (Manifest *manifest, GError **error)
+{
+  return db_run (manifest, error, "DELETE FROM crop_gap WHERE " IS_UNWANTED ("crop_gap.scene_id"), "b", STAGE_FETCH)
+         && db_run (manifest, error,
+                    "DELETE FROM withholding WHERE stage = ? AND scene_id NOT IN (SELECT scene_id FROM crop_gap)", "b",
+                    STAGE_CROP);
+}
+
+gboolean
+manifest_leave_snapshot (Manifest *manifest, GError **error)
+{
+  g_assert (manifest->mode == MANIFEST_READ);
+  return db_script (manifest, "COMMIT", error);
+}

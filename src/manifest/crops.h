@@ -1,0 +1,37 @@
+/* What the manifest knows of the crops. A crop that a source gave is no concern of these functions. */
+#pragma once
+
+#include "base/scene.h"
+#include "manifest/stages.h"
+
+/* The scenes that should have a crop cut: those that have a window and no given crop, and that no stage up to `last`
+ * withholds. They have their id, position, window and given flight date. */
+SceneSet *manifest_load_scenes_to_crop (Manifest *manifest, Stage last, GError **error);
+
+/* How the last attempt at a scene's crop ended. */
+typedef struct
+{
+  gboolean is_given;
+  gboolean has_file, lost;
+  Sha256 sha256;
+  Sha256 fingerprint; /* of the file, or of the crop that lacked imagery; empty if there is neither */
+} CropRecord;
+
+gboolean manifest_find_crop (Manifest *manifest, const char *scene_id, const char *path, CropRecord *record,
+                             GError **error);
+
+/* These two record the outcomes of an attempt, each in place of the other. */
+gboolean manifest_put_crop (Manifest *manifest, const char *scene_id, const char *path, const Sha256 *fingerprint,
+                            const Spooled *content, GError **error);
+gboolean manifest_put_crop_gap (Manifest *manifest, const char *scene_id, const char *path, const Sha256 *fingerprint,
+                                const char *detail, GError **error);
+
+/* The paths of the crops that have another extension, or whose scene should have none cut. */
+GPtrArray *manifest_list_unwanted_crops (Manifest *manifest, const char *extension, GError **error);
+
+/* Forgets the gaps of the scenes that should have no crop cut. */
+gboolean manifest_forget_unwanted_gaps (Manifest *manifest, GError **error);
+
+/* Ends a reader's snapshot, which would keep writers out for as long as the reader works. Each later query sees the
+ * manifest as it is then. */
+gboolean manifest_leave_snapshot (Manifest *manifest, GError **error);
