@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "formats/workbook.h"
 
 #include <archive.h>
 #include <fcntl.h>
@@ -90,6 +91,31 @@ keep_head (Input *input)
 }
 
 static gboolean
+unpack_workbook (Input *input, GError **error)
+{
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  for (;;)
+    {
+      g_byte_array_append (bytes, (const guint8 *)input->buffer, (guint)input->end);
+      input->start = input->end;
+      if (input->drained || bytes->len > WORKBOOK_MAX_BYTES)
+        break;
+      if (!refill (input, error))
+        return FALSE;
+    }
+  GString *csv = workbook_to_csv (bytes->data, bytes->len, error);
+  if (!csv)
+    return fail_in (error, "%s: ", input->name);
+  g_clear_pointer (&input->path, g_free);
+  g_free (input->buffer);
+  input->start = 0;
+  input->end = csv->len;
+  input->buffer = g_string_free (csv, FALSE);
+  keep_head (input);
+  return TRUE;
+}
+
+static gboolean
 start_reading (Input *input, GError **error)
 {
   input->packed = g_malloc (FILE_BLOCK_SIZE);
@@ -115,7 +141,7 @@ start_reading (Input *input, GError **error)
   keep_head (input);
   if (archive_filter_code (input->unpacker, 0) != ARCHIVE_FILTER_NONE)
     g_clear_pointer (&input->path, g_free);
-  return TRUE;
+  return !workbook_has_signature (input->head, input->head_size) || unpack_workbook (input, error);
 }
 
 static Input *
@@ -226,6 +252,22 @@ input_read (Input *input, void *buffer, gsize size, GError **error)
       if (!refill (input, error))
         return -1;
     }
+}
+
+gssize
+input_peek (Input *input, gsize size, const guint8 **bytes, GError **error)
+{
+  while (input->end - input->start < size && !input->drained)
+    if (!refill (input, error))
+      return -1;
+  *bytes = (const guint8 *)input->buffer + input->start;
+  return (gssize)(input->end - input->start);
+}
+
+void
+input_skip (Input *input, gsize size)
+{
+  input->start += size;
 }
 
 gboolean

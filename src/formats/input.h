@@ -1,5 +1,6 @@
 /* An input: the bytes of a file or of an archive's member, read front to back and unpacked on the way if they are
- * compressed (gzip, bzip2, xz, zstd, lz4). A folder is an input without bytes. */
+ * compressed (gzip, bzip2, xz, zstd, lz4). A workbook (xlsx, ods) is unpacked into CSV. A folder is an input without
+ * bytes. */
 #pragma once
 
 #include <glib.h>
@@ -37,6 +38,13 @@ const char *input_head (const Input *input, gsize *size);
 
 /* Fills the buffer unless the input ends first. Returns the number of bytes, or -1. */
 gssize input_read (Input *input, void *buffer, gsize size, GError **error);
+
+/* Shows the bytes that come next, without reading them: at least `size`, which is at most INPUT_MAX_LINE_BYTES, unless
+ * the input ends first. Returns their number, or -1. They last until the next call that reads or peeks. */
+gssize input_peek (Input *input, gsize size, const guint8 **bytes, GError **error);
+
+/* Passes over bytes that input_peek has shown. */
+void input_skip (Input *input, gsize size);
 
 /* The next line without its end or a byte-order mark, and with spaces for NULs. The caller may change it, and it lasts
  * until the next call. `*line` is NULL at the end of the input. */

@@ -265,9 +265,6 @@ scenes_read (Input *input, const ReadOptions *options, Sink *sink, GError **erro
     return FALSE;
   if (reader.set->count == 0)
     return fail (error, "%s: the table has a header but no rows", input_name (input));
-  g_autofree char *columns = table_describe (reader.table);
-  g_autofree char *remark = g_strconcat ("columns: ", columns, NULL);
-  sink->remark (sink, remark);
   return sink->scenes (sink, reader.set, error);
 }
 

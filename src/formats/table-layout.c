@@ -8,7 +8,6 @@
 
 enum
 {
-  MAX_TITLE_ROWS = 100,
   /* A row's score as a header: known names count most, then being free of numbers, then its width. */
   SCORE_NO_NUMBERS = 2 * ROW_MAX_CELLS,
   SCORE_NAME = 2 * SCORE_NO_NUMBERS,
@@ -63,7 +62,7 @@ try_separator (const Input *input, char separator, GHashTable *keys, TableLayout
   g_autoptr (Input) head = input_open_head (input);
   g_autoptr (RowReader) rows = row_reader_new (head, separator);
   Row row;
-  for (int i = 0; i < MAX_TITLE_ROWS && row_reader_next (rows, &row, NULL) && row.count; i++)
+  for (int i = 0; i < TABLE_MAX_TITLE_ROWS && row_reader_next (rows, &row, NULL) && row.count; i++)
     {
       int score = score_header (&row, keys);
       if (score > *best && (separator != ' ' || heads_numbers (input, row.line)))

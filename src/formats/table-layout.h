@@ -4,6 +4,11 @@
 #include "formats/calendar.h"
 #include "formats/input.h"
 
+enum
+{
+  TABLE_MAX_TITLE_ROWS = 100
+};
+
 typedef struct
 {
   char separator;
