@@ -220,6 +220,19 @@ ncom_decoder_add (NcomDecoder *decoder, const guint8 *packet, GError **error)
 }
 
 gboolean
+ncom_decoder_add_stamped (NcomDecoder *decoder, const guint8 *packet, gint64 time_ns, GError **error)
+{
+  if (!ncom_decoder_add (decoder, packet, error))
+    return FALSE;
+  if (decoder->held->len == 0)
+    return TRUE;
+  Fix fix = g_array_index (decoder->held, Held, 0).fix;
+  fix.time_ns = time_ns;
+  g_array_set_size (decoder->held, 0);
+  return decoder->func (&fix, decoder->data, error);
+}
+
+gboolean
 ncom_decoder_finish (NcomDecoder *decoder, guint64 *packets_without_fix, GError **error)
 {
   if (!release (decoder, decoder->first_gap, G_MAXUINT, 0, error))

@@ -26,6 +26,9 @@ void ncom_decoder_free (NcomDecoder *decoder);
 /* Takes a packet that ncom_is_packet accepts. */
 gboolean ncom_decoder_add (NcomDecoder *decoder, const guint8 *packet, GError **error);
 
+/* Instead of ncom_decoder_add, for packets that a recorder has stamped: a fix has that time, and is given at once. */
+gboolean ncom_decoder_add_stamped (NcomDecoder *decoder, const guint8 *packet, gint64 time_ns, GError **error);
+
 /* Gives the fixes that were held back, and counts the packets that gave none. */
 gboolean ncom_decoder_finish (NcomDecoder *decoder, guint64 *packets_without_fix, GError **error);
 
