@@ -1,8 +1,10 @@
 """Fixtures for all tests, and the closing line."""
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from miniature import Miniature
 from support import TOP, Dataset
 
 
@@ -19,6 +21,23 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("GOOSEPREP_TEST_DATA names no folder of real data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def miniature(tmp_path_factory):
+    return Miniature(tmp_path_factory.mktemp("miniature"))
+
+
+@pytest.fixture(scope="session")
+def pristine(miniature, tmp_path_factory):
+    """The miniature, built. Tests only read it."""
+    return miniature.built(tmp_path_factory.mktemp("pristine") / "dataset")
+
+
+@pytest.fixture
+def built(pristine, tmp_path):
+    """A copy of it to change."""
+    return Dataset(shutil.copytree(pristine.path, tmp_path / "built"))
 
 
 def pytest_unconfigure(config):

@@ -42,7 +42,8 @@ cmd_config (Invocation *call, GError **error)
 
   g_autoptr (Manifest) manifest = cli_open (call, assignments->len ? MANIFEST_WRITE : MANIFEST_READ, error);
   return manifest
-         && (!assignments->len || pipeline_configure (manifest, (const char *const *)assignments->pdata, error))
+         && (!assignments->len
+             || pipeline_configure (manifest, &call->context, (const char *const *)assignments->pdata, error))
          && print_settings (call, manifest_settings (manifest), keys, error);
 }
 

@@ -7,7 +7,7 @@ cmd_init (Invocation *call, GError **error)
   if (!cli_parse (call, NULL, error))
     return FALSE;
   g_autoptr (Manifest) manifest = cli_open (call, MANIFEST_CREATE, error);
-  if (!manifest || !pipeline_configure (manifest, (const char *const *)call->args, error))
+  if (!manifest || !pipeline_configure (manifest, &call->context, (const char *const *)call->args, error))
     return FALSE;
   context_note (&call->context, "Made an empty dataset in %s; add to it with `gooseprep ingest`.", call->dir);
   return TRUE;

@@ -140,7 +140,8 @@ given_gather (Manifest *manifest, const Context *context, GError **error)
   qsort (set->scenes, set->count, sizeof (Scene), compare_times);
 
   Labelling labelling = { .set = set };
-  if (!manifest_each_given_label (manifest, take_label, &labelling, error))
+  if (!manifest_recall_sweep_frames (manifest, set, error)
+      || !manifest_each_given_label (manifest, take_label, &labelling, error))
     return NULL;
   if (labelling.strays)
     context_note (context, "locate: %s label%s for scenes that the dataset lacks, such as %s",

@@ -13,6 +13,19 @@ manifest_load_given_scenes (Manifest *manifest, GError **error)
 }
 
 gboolean
+manifest_recall_sweep_frames (Manifest *manifest, SceneSet *set, GError **error)
+{
+  g_auto (Rows) rows = db_query (manifest, "SELECT scene_id, lidar_frame FROM sweep_frame", "");
+  while (rows_next (&rows))
+    {
+      Scene *scene = scene_set_find (set, rows_text (&rows, 0));
+      if (scene)
+        scene->lidar_frame = scene_set_intern (set, rows_text (&rows, 1));
+    }
+  return rows_check (&rows, error);
+}
+
+gboolean
 manifest_each_given_label (Manifest *manifest, GivenLabelFunc func, gpointer data, GError **error)
 {
   g_auto (Rows) rows = db_query (

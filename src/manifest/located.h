@@ -8,6 +8,9 @@
 /* A row for each source that names a scene: by scene, and for one scene from the lowest rank to the highest. */
 SceneSet *manifest_load_given_scenes (Manifest *manifest, GError **error);
 
+/* Gives each scene the lidar_frame of the sweep that is in the dataset, whatever a table says of it. */
+gboolean manifest_recall_sweep_frames (Manifest *manifest, SceneSet *set, GError **error);
+
 typedef struct
 {
   const char *scene_id; /* NULL for all scenes from `from_ns` to `to_ns` */

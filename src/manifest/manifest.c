@@ -20,7 +20,7 @@ enum
 };
 
 static const char *const schema[] = { "sql/core.sql", "sql/sources.sql", "sql/locate.sql", "sql/imagery.sql",
-                                      "sql/crop.sql", "sql/split.sql",   "sql/views.sql" };
+                                      "sql/crop.sql", "sql/split.sql",   "sql/export.sql", "sql/views.sql" };
 
 static void
 finalize (gpointer statement)
@@ -237,4 +237,10 @@ manifest_rollback (Manifest *manifest)
 {
   db_script (manifest, "ROLLBACK", NULL);
   db_load_settings (manifest, NULL);
+}
+
+gboolean
+manifest_was_changed (const Manifest *manifest)
+{
+  return manifest->run_committed;
 }

@@ -42,4 +42,7 @@ gboolean manifest_begin (Manifest *manifest, GError **error);
 gboolean manifest_commit (Manifest *manifest, GError **error);
 void manifest_rollback (Manifest *manifest);
 
+/* Whether anything was committed since it was opened. */
+gboolean manifest_was_changed (const Manifest *manifest);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Manifest, manifest_close)

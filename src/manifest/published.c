@@ -21,6 +21,14 @@ manifest_load_calibration (Manifest *manifest, GError **error)
   return rows_check (&rows, error) ? g_steal_pointer (&values) : NULL;
 }
 
+gboolean
+manifest_load_given_calibration (Manifest *manifest, char **text, GError **error)
+{
+  g_auto (Rows) row = db_query (manifest, "SELECT text FROM given_calibration", "");
+  *text = rows_next (&row) ? g_strdup (rows_text (&row, 0)) : NULL;
+  return rows_check (&row, error);
+}
+
 static void
 terms_free (gpointer data)
 {
@@ -45,4 +53,27 @@ manifest_load_imagery_terms (Manifest *manifest, GError **error)
       g_ptr_array_add (list, g_memdup2 (&terms, sizeof terms));
     }
   return rows_check (&rows, error) ? g_steal_pointer (&list) : NULL;
+}
+
+gboolean
+manifest_add_cohort (Manifest *manifest, GError **error)
+{
+  return db_script (
+      manifest,
+      "INSERT INTO cohort_member SELECT scene_id, (SELECT coalesce(max(cohort), 0) + 1 FROM cohort_member)"
+      " FROM scenes WHERE scene_id NOT IN (SELECT scene_id FROM cohort_member)",
+      error);
+}
+
+gboolean
+manifest_load_cohorts (Manifest *manifest, SceneSet *set, guint *cohorts, GError **error)
+{
+  g_auto (Rows) rows = db_query (manifest, "SELECT scene_id, cohort FROM cohort_member", "");
+  while (rows_next (&rows))
+    {
+      const Scene *scene = scene_set_find (set, rows_text (&rows, 0));
+      if (scene)
+        cohorts[scene - set->scenes] = (guint)rows_integer (&rows, 1);
+    }
+  return rows_check (&rows, error);
 }

@@ -1,6 +1,7 @@
 #include "manifest/setting-table.h"
 
 #include "base/error.h"
+#include "base/split-terms.h"
 #include "base/text.h"
 
 enum
@@ -63,7 +64,7 @@ check_mounting (const char *value, GError **error)
 
 const Setting setting_table[] = {
   ROW ("preset", CHOICE, preset, "gooseloc", GEOMETRY, .choices = "gooseloc, lidardustx"),
-  ROW ("seed", INTEGER, seed, "0", LOCATE | SPLIT, .max = G_MAXUINT32),
+  ROW ("seed", INTEGER, seed, "0", GEOMETRY, .max = G_MAXUINT32),
   ROW ("crs", TEXT, crs, "EPSG:25832", GEOMETRY, ),
 
   ROW ("title", TEXT, title, "Ground-to-aerial localization dataset", EXPORT, ),
@@ -83,7 +84,7 @@ const Setting setting_table[] = {
 
   ROW ("crop.size", INTEGER, crop_size_px, "1024", GEOMETRY, .min = 16, .max = 8192, .unit = "px"),
   ROW ("crop.gsd", REAL, crop_gsd_m, "0.2", GEOMETRY, .min = 0.01, .max = 100, .unit = "m"),
-  ROW ("crop.jitter", INTEGER, crop_jitter_px, "512", LOCATE, .max = 8192, .unit = "px"),
+  ROW ("crop.jitter", INTEGER, crop_jitter_px, "512", GEOMETRY, .max = 8192, .unit = "px"),
   ROW ("crop.format", CHOICE, crop_format, "jpeg", CROP, .choices = "jpeg, png, geotiff"),
   ROW ("crop.quality", INTEGER, crop_quality, "95", CROP, .min = 1, .max = 100),
 
@@ -92,11 +93,11 @@ const Setting setting_table[] = {
   ROW ("lidar.mounting", TEXT, lidar_mounting, "", LOCATE, .check = check_mounting),
 
   ROW ("split.ratios", TEXT, split_ratios, "70/10/20", SPLIT, .check = check_ratios),
-  ROW ("split.balance", TEXT, split_balance, "season,terrain", SPLIT, ),
+  ROW ("split.balance", TEXT, split_balance, "season,terrain", SPLIT, .check = split_check_balance),
   ROW ("split.group", CHOICE, split_group, "cell", SPLIT, .choices = "cell, drive, day, sequence"),
   ROW ("split.cell", REAL, split_cell_m, "1000", LOCATE | SPLIT, .min = 1, .max = 1e6, .unit = "m"),
   ROW ("split.buffer", REAL, split_buffer_m, "0", SPLIT, .max = 1e5, .unit = "m"),
-  ROW ("split.pin", TEXT, split_pin, "", SPLIT, ),
+  ROW ("split.pin", TEXT, split_pin, "", SPLIT, .check = split_check_pins),
   ROW ("test.max-gnss-offset", REAL, test_max_gnss_offset_m, "5", SPLIT, .max = 1e9, .unit = "m"),
   { 0 },
 };
@@ -112,6 +113,7 @@ setting_default (const Setting *setting, const char *preset)
     { "lidardustx", "ground.licence", "non-commercial research only" },
     { "lidardustx", "ground.credit", "LiDARDustX (Wei et al., ICRA 2025)" },
     { "lidardustx", "split.ratios", "70/0/30" },
+    { "lidardustx", "split.balance", "dust:dusty=50@test,sensor" },
     { "lidardustx", "split.group", "sequence" },
   };
   for (gsize i = 0; i < G_N_ELEMENTS (departures); i++)
@@ -132,7 +134,7 @@ settings_check (const Settings *settings, GError **error)
   if (settings->crop_jitter_px > settings->crop_size_px)
     return fail (error,
                  "crop.jitter (%" G_GINT64_FORMAT " px) is the square in which the vehicle falls, so it cannot exceed "
-                 "crop.size (%" G_GINT64_FORMAT " px); set both",
+                 "crop.size (%" G_GINT64_FORMAT " px)",
                  settings->crop_jitter_px, settings->crop_size_px);
   return TRUE;
 }

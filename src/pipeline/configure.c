@@ -1,7 +1,9 @@
 #include "pipeline/configure.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "geo/projection.h"
+#include "imagery/fetch.h"
 #include "manifest/settings.h"
 
 #include <string.h>
@@ -15,8 +17,32 @@ check_crs (const char *crs, GError **error)
   return projection_is_metric (projection) || fail (error, "crs: %s does not count in metres; name one that does", crs);
 }
 
+/* Unless it was chosen, the square in which the vehicle falls is half as wide as the crop. */
+static gboolean
+derive_jitter (Manifest *manifest, GError **error)
+{
+  const Settings *settings = manifest_settings (manifest);
+  gint64 half_px = settings->crop_size_px / 2;
+  return settings->crop_jitter_px == half_px
+         || manifest_set (manifest, "crop.jitter", text_decimal ((double)half_px, 0).text, SETTING_DERIVED, error);
+}
+
 gboolean
-pipeline_configure (Manifest *manifest, const char *const *assignments, GError **error)
+pipeline_derive_crs (Manifest *manifest, const Context *context, GError **error)
+{
+  const Settings *settings = manifest_settings (manifest);
+  gboolean chosen;
+  if (!manifest_setting_is_chosen (manifest, "crs", &chosen, error))
+    return FALSE;
+  g_autofree char *crs = chosen || !settings_have_map (settings) ? NULL : imagery_native_crs (settings, NULL);
+  if (!crs || g_str_equal (crs, settings->crs))
+    return TRUE;
+  context_note (context, "crs is now %s, that of the imagery.", crs);
+  return manifest_set (manifest, "crs", crs, SETTING_DERIVED, error);
+}
+
+gboolean
+pipeline_configure (Manifest *manifest, const Context *context, const char *const *assignments, GError **error)
 {
   const Settings *settings = manifest_settings (manifest);
   const Settings before = *settings;
@@ -31,7 +57,10 @@ pipeline_configure (Manifest *manifest, const char *const *assignments, GError *
       if (!manifest_set (manifest, key, equals + 1, SETTING_CHOSEN, error))
         return FALSE;
     }
-  return settings_check (settings, error)
+  gboolean same_map = g_str_equal (before.crs, settings->crs) && g_str_equal (before.imagery_crs, settings->imagery_crs)
+                      && g_str_equal (before.imagery_source, settings->imagery_source);
+  return (same_map || pipeline_derive_crs (manifest, context, error)) && derive_jitter (manifest, error)
+         && settings_check (settings, error)
          && (g_str_equal (before.crs, settings->crs) || check_crs (settings->crs, error))
          && manifest_commit (manifest, error);
 }

@@ -1,21 +1,67 @@
 #include "pipeline/stages.h"
 
+#include "base/error.h"
+#include "imagery/crop.h"
 #include "locate/locate.h"
-#include "manifest/stages.h"
+#include "pipeline/configure.h"
+#include "pipeline/losses.h"
+#include "publish/export.h"
+#include "split/split.h"
 
-gboolean
-pipeline_locate (Manifest *manifest, const Context *context, GError **error)
+static gboolean
+locate (Manifest *manifest, const Context *context, gboolean keep_assignments, GError **error)
 {
   StageState state;
   if (!manifest_stage_state (manifest, STAGE_LOCATE, &state, error))
     return FALSE;
-  return state == STAGE_FRESH
-         || (manifest_begin (manifest, error) && locate_scenes (manifest, context, error)
-             && manifest_finish_stage (manifest, STAGE_LOCATE, error) && manifest_commit (manifest, error));
+  if (state == STAGE_FRESH)
+    return TRUE;
+  /* A folder of imagery may have been empty when it was named. */
+  return manifest_begin (manifest, error)
+         && (state != STAGE_NEVER_RAN || pipeline_derive_crs (manifest, context, error))
+         && locate_scenes (manifest, context, error) && (!keep_assignments || split_check_assigned (manifest, error))
+         && manifest_finish_stage (manifest, STAGE_LOCATE, error) && manifest_commit (manifest, error);
+}
+
+gboolean
+pipeline_locate (Manifest *manifest, const Context *context, GError **error)
+{
+  return locate (manifest, context, TRUE, error);
 }
 
 gboolean
 pipeline_locate_afresh (Manifest *manifest, const Context *context, GError **error)
 {
-  return pipeline_locate (manifest, context, error);
+  return locate (manifest, context, FALSE, error);
+}
+
+static gboolean
+check_crops (Manifest *manifest, GError **error)
+{
+  gsize stale;
+  return imagery_count_stale_crops (manifest, &stale, error)
+         && (stale == 0
+             || fail (error,
+                      "%s crop%s cut for other windows, tiles or settings; `gooseprep build` cuts anew and exports",
+                      text_count (stale).text, stale == 1 ? " was" : "s were"));
+}
+
+gboolean
+pipeline_export (Manifest *manifest, const Context *context, GError **error)
+{
+  return pipeline_notice_losses (manifest, context, error) && pipeline_locate (manifest, context, error)
+         && check_crops (manifest, error) && split_scenes (manifest, context, NULL, error)
+         && publish_export (manifest, context, error);
+}
+
+gboolean
+pipeline_build (Manifest *manifest, const Context *context, GError **error)
+{
+  if (!pipeline_notice_losses (manifest, context, error) || !pipeline_locate (manifest, context, error)
+      || !imagery_fetch_and_crop (manifest, context, NULL, error) || !split_scenes (manifest, context, NULL, error)
+      || !publish_export (manifest, context, error))
+    return FALSE;
+  if (!manifest_was_changed (manifest))
+    context_note (context, "Everything is up to date.");
+  return TRUE;
 }

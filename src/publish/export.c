@@ -6,9 +6,6 @@
 #include "publish/documents.h"
 #include "publish/tables.h"
 
-#define CALIBRATION_PATH "metadata/calibration.yaml"
-#define CHECKSUMS_PATH "CHECKSUMS.sha256"
-
 /* Takes over `text`, which is NULL after a failure to make it. */
 static gboolean
 put_text (Manifest *manifest, const char *path, GString *text, GError **error)
@@ -68,18 +65,12 @@ put_tables (Manifest *manifest, const SceneSet *set, GError **error)
 }
 
 static gboolean
-put_calibration (Manifest *manifest, const FileList *files, GError **error)
+put_calibration (Manifest *manifest, GError **error)
 {
-  for (const FileRecord *file = files->files; file < files->files + files->count; file++)
-    if (file->source_id && g_str_equal (file->path, CALIBRATION_PATH))
-      return TRUE;
-
-  g_autoptr (GTree) values = manifest_load_calibration (manifest, error);
-  if (!values)
-    return FALSE;
-  if (g_tree_nnodes (values) == 0)
-    return manifest_drop_file (manifest, CALIBRATION_PATH, error);
-  return put_text (manifest, CALIBRATION_PATH, tables_calibration (values), error);
+  GString *yaml;
+  return tables_calibration (manifest, &yaml, error)
+         && (yaml ? put_text (manifest, CALIBRATION_PATH, yaml, error)
+                  : manifest_drop_file (manifest, CALIBRATION_PATH, error));
 }
 
 static GString *
@@ -126,11 +117,12 @@ publish_export (Manifest *manifest, const Context *context, GError **error)
   guint64 crops;
   g_autoptr (FileList) files = manifest_list_files (manifest, NULL, error);
   if (!files || !check_files (files, &crops, error) || !put_tables (manifest, set, error)
-      || !put_calibration (manifest, files, error)
+      || !put_calibration (manifest, error)
       || !put_text (manifest, "README.md", documents_readme (set, files, settings), error)
       || !put_text (manifest, "LICENSE.md", documents_licence (manifest, crops > 0, error), error)
       || !put_text (manifest, CHECKSUMS_PATH, list_checksums (manifest, error), error)
-      || !manifest_finish_stage (manifest, STAGE_EXPORT, error) || !manifest_commit (manifest, error))
+      || !manifest_add_cohort (manifest, error) || !manifest_finish_stage (manifest, STAGE_EXPORT, error)
+      || !manifest_commit (manifest, error))
     return FALSE;
   summarise (set, crops, settings, context);
   return TRUE;

@@ -1,6 +1,7 @@
 #include "publish/tables.h"
 
 #include "base/json.h"
+#include "manifest/published.h"
 
 #include <string.h>
 
@@ -99,8 +100,9 @@ append_yaml_key (GString *yaml, const char *key)
     }
 }
 
-GString *
-tables_calibration (GTree *values)
+/* From JSON values by their paths. */
+static GString *
+nest_as_yaml (GTree *values)
 {
   GString *yaml = g_string_new (NULL);
   g_auto (GStrv) previous = g_new0 (char *, 1);
@@ -122,4 +124,15 @@ tables_calibration (GTree *values)
       previous = path;
     }
   return yaml;
+}
+
+gboolean
+tables_calibration (Manifest *manifest, GString **yaml, GError **error)
+{
+  g_autofree char *given = NULL;
+  g_autoptr (GTree) values = manifest_load_calibration (manifest, error);
+  if (!values || !manifest_load_given_calibration (manifest, &given, error))
+    return FALSE;
+  *yaml = given ? g_string_new (given) : g_tree_nnodes (values) ? nest_as_yaml (values) : NULL;
+  return TRUE;
 }

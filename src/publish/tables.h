@@ -5,6 +5,9 @@
 #include "manifest/files.h"
 #include "manifest/settings.h"
 
+#define CALIBRATION_PATH "metadata/calibration.yaml"
+#define CHECKSUMS_PATH "CHECKSUMS.sha256"
+
 static inline gboolean
 scene_is_kept (const Scene *scene)
 {
@@ -26,5 +29,5 @@ GString *tables_split_list (const SceneSet *set, const char *list);
 /* Adds a line in the format of sha256sum. */
 void tables_append_checksum (GString *checksums, const Sha256 *sha256, const char *path);
 
-/* calibration.yaml, from JSON values by their paths. */
-GString *tables_calibration (GTree *values);
+/* calibration.yaml. `*yaml` is NULL if no source gave any. */
+gboolean tables_calibration (Manifest *manifest, GString **yaml, GError **error);

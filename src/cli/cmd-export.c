@@ -1,0 +1,19 @@
+#include "cli/cli.h"
+#include "pipeline/stages.h"
+
+static gboolean
+cmd_export (Invocation *call, GError **error)
+{
+  if (!cli_parse (call, NULL, error))
+    return FALSE;
+  g_autoptr (Manifest) manifest = cli_open (call, MANIFEST_WRITE, error);
+  return manifest && pipeline_export (manifest, &call->context, error);
+}
+
+const Command command_export = {
+  .name = "export",
+  .group = GROUP_BUILD,
+  .summary = "Write the metadata, README, licence and checksums",
+  .example = "gooseprep -C dataset export",
+  .run = cmd_export,
+};

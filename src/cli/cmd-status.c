@@ -1,0 +1,155 @@
+#include "cli/cli.h"
+#include "cli/split-table.h"
+#include "pipeline/status.h"
+
+#include <stdio.h>
+
+static const char *const standing_names[] = {
+  [STANDING_DONE] = "up to date",
+  [STANDING_NOT_RUN] = "not run",
+  [STANDING_STALE] = "stale",
+  [STANDING_WAITING] = "waiting",
+};
+
+static gboolean
+is_built (const Status *status)
+{
+  for (Stage stage = 0; stage <= STAGE_EXPORT; stage++)
+    if (status->standings[stage] != STANDING_DONE && status->standings[stage] != STANDING_UNUSED)
+      return FALSE;
+  return status->lost == 0;
+}
+
+static void
+describe_in_json (const Status *status, json_object *json)
+{
+  json_set_boolean (json, "up_to_date", is_built (status));
+  json_object *stages = json_add_object (json, "stages");
+  for (Stage stage = 0; stage <= STAGE_EXPORT; stage++)
+    if (status->standings[stage] != STANDING_UNUSED)
+      json_set_text (stages, stage_name (stage), standing_names[status->standings[stage]]);
+
+  json_object *sources = json_add_array (json, "sources");
+  for (gsize i = 0; i < status->sources->count; i++)
+    {
+      const Source *source = &status->sources->sources[i];
+      json_object *entry = json_append_object (sources);
+      json_set_text (entry, "kind", source->kind);
+      json_set_text (entry, "format", source->format);
+      json_set_text (entry, "place", source->place);
+      json_set_integer (entry, "size", (gint64)source->size);
+      json_set_text (entry, "sha256", source->sha256.hex);
+    }
+
+  json_set_integer (json, "scenes", (gint64)status->scenes->count);
+  json_set_integer (json, "kept", (gint64)status->eligible);
+  json_object *withheld = json_add_object (json, "withheld"), *lacking = json_add_object (json, "lacking");
+  for (guint i = 0; i < status->withheld->len; i++)
+    {
+      const Tally *tally = &g_array_index (status->withheld, Tally, i);
+      json_set_integer (withheld, tally->name, (gint64)tally->count);
+    }
+  for (guint i = 0; i < status->modalities->len; i++)
+    {
+      const Tally *tally = &g_array_index (status->modalities, Tally, i);
+      json_set_integer (lacking, tally->name, (gint64)(status->eligible - tally->count));
+    }
+  json_set_integer (json, "files", (gint64)status->files);
+  json_set_integer (json, "bytes", (gint64)status->bytes);
+  json_set_integer (json, "lost_files", (gint64)status->lost);
+}
+
+static void
+print_sources (const SourceList *list, gboolean all)
+{
+  const gsize most = all ? list->count : 10;
+  printf ("Sources: %s\n", text_count (list->count).text);
+  for (gsize i = 0; i < MIN (list->count, most); i++)
+    printf ("  %-6s  %s (%s)\n", list->sources[i].kind, list->sources[i].place, list->sources[i].format);
+  if (list->count > most)
+    printf ("  and %s more, which --sources lists\n", text_count (list->count - most).text);
+}
+
+static void
+print_contents (const Status *status)
+{
+  printf ("\nScenes: %s, of which %s withheld\n", text_count (status->scenes->count).text,
+          text_count (status->scenes->count - status->eligible).text);
+  for (guint i = 0; i < status->withheld->len; i++)
+    {
+      const Tally *tally = &g_array_index (status->withheld, Tally, i);
+      printf ("  %9s  %s\n", text_count (tally->count).text, tally->name);
+    }
+
+  g_autofree char *size = g_format_size (status->bytes);
+  printf ("\nFiles: %s (%s)\n", text_count (status->files).text, size);
+  for (guint i = 0; i < status->modalities->len; i++)
+    {
+      const Tally *tally = &g_array_index (status->modalities, Tally, i);
+      guint64 lacking = status->eligible - tally->count;
+      printf ("  %9s  %s", text_count (tally->count).text, tally->name);
+      if (lacking)
+        printf (" (%s %s it)", text_count (lacking).text, lacking == 1 ? "scene lacks" : "scenes lack");
+      putchar ('\n');
+    }
+  if (status->lost)
+    printf ("  %9s  missing or changed\n", text_count (status->lost).text);
+}
+
+static void
+print_stages (const Status *status)
+{
+  puts ("\nStages:");
+  for (Stage stage = 0; stage <= STAGE_EXPORT; stage++)
+    if (status->standings[stage] != STANDING_UNUSED)
+      printf ("  %-6s  %s\n", stage_name (stage), standing_names[status->standings[stage]]);
+  if (!is_built (status))
+    printf ("Next: `gooseprep %s`\n", status->sources->count ? "build" : "ingest");
+}
+
+static gboolean
+cmd_status (Invocation *call, GError **error)
+{
+  gboolean all_sources = FALSE;
+  const GOptionEntry options[] = {
+    { "sources", 0, 0, G_OPTION_ARG_NONE, &all_sources, "List all sources, not just the first ten", NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+  if (!cli_parse (call, options, error))
+    return FALSE;
+  g_autoptr (Manifest) manifest = cli_open (call, MANIFEST_READ, error);
+  g_auto (Status) status = { 0 };
+  if (!manifest || !pipeline_status (manifest, &call->context, &status, error))
+    return FALSE;
+
+  g_autoptr (json_object) json = call->json ? json_object_new_object () : NULL;
+  if (json)
+    describe_in_json (&status, json);
+  else
+    {
+      print_sources (status.sources, all_sources);
+      print_contents (&status);
+    }
+  if (status.standings[STAGE_SPLIT] != STANDING_NOT_RUN)
+    {
+      g_autoptr (GError) no_table = NULL;
+      if (!json)
+        putchar ('\n');
+      if (!split_table_show (status.scenes, manifest_settings (manifest), json, &no_table))
+        context_warn (&call->context, "%s", no_table->message);
+    }
+  if (json)
+    cli_print_json (json);
+  else
+    print_stages (&status);
+  return TRUE;
+}
+
+const Command command_status = {
+  .name = "status",
+  .group = GROUP_CHECK,
+  .summary = "Show what is here and what is stale",
+  .reports = TRUE,
+  .example = "gooseprep -C dataset status",
+  .run = cmd_status,
+};

@@ -1,0 +1,110 @@
+#include "pipeline/status.h"
+
+#include "base/error.h"
+#include "imagery/fetch.h"
+#include "manifest/scenes.h"
+#include "manifest/settings.h"
+#include "pipeline/losses.h"
+
+static gboolean
+standing_of (Manifest *manifest, Stage stage, Standing *standing, GError **error)
+{
+  *standing = STANDING_UNUSED;
+  if ((stage == STAGE_FETCH || stage == STAGE_CROP) && !settings_have_map (manifest_settings (manifest)))
+    return TRUE;
+  StageState state;
+  if (!(stage == STAGE_FETCH ? imagery_fetch_state (manifest, &state, error)
+                             : manifest_stage_state (manifest, stage, &state, error)))
+    return FALSE;
+  *standing = state == STAGE_FRESH ? STANDING_DONE : state == STAGE_STALE ? STANDING_STALE : STANDING_NOT_RUN;
+  return TRUE;
+}
+
+gboolean
+pipeline_standings (Manifest *manifest, Standing standings[STAGE_COUNT], GError **error)
+{
+  gboolean behind = FALSE;
+  for (Stage stage = 0; stage <= STAGE_EXPORT; stage++)
+    {
+      if (!standing_of (manifest, stage, &standings[stage], error))
+        return FALSE;
+      if (behind && standings[stage] == STANDING_DONE)
+        standings[stage] = STANDING_WAITING;
+      behind |= standings[stage] == STANDING_STALE;
+    }
+  return TRUE;
+}
+
+gboolean
+pipeline_require (Manifest *manifest, Stage stage, GError **error)
+{
+  static const Stage offline[] = { STAGE_LOCATE, STAGE_SPLIT, STAGE_EXPORT };
+  for (gsize i = 0; i < G_N_ELEMENTS (offline) && offline[i] <= stage; i++)
+    {
+      Standing standing;
+      if (!standing_of (manifest, offline[i], &standing, error))
+        return FALSE;
+      if (standing != STANDING_DONE)
+        return fail (error, "%s: `%s` %s; run `gooseprep %s` or `gooseprep build` first", manifest_dir (manifest),
+                     stage_name (offline[i]), standing == STANDING_STALE ? "is out of date" : "has not run",
+                     stage_name (stage));
+    }
+  return TRUE;
+}
+
+/* `name` is interned, so it is known by its address. */
+static void
+add_to_tally (GArray *tallies, const char *name)
+{
+  for (guint i = tallies->len; i-- > 0;)
+    if (g_array_index (tallies, Tally, i).name == name)
+      {
+        g_array_index (tallies, Tally, i).count++;
+        return;
+      }
+  g_array_append_vals (tallies, &(Tally){ name, 1 }, 1);
+}
+
+static void
+count_scenes_and_files (Status *status, const FileList *files)
+{
+  SceneSet *set = status->scenes;
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    if (scene->withheld_reason)
+      add_to_tally (status->withheld, scene->withheld_reason);
+    else
+      status->eligible++;
+
+  status->files = files->count;
+  for (const FileRecord *file = files->files; file < files->files + files->count; file++)
+    {
+      const Scene *scene = file->scene_id ? scene_set_find (set, file->scene_id) : NULL;
+      if (scene && !scene->withheld_reason)
+        add_to_tally (status->modalities, scene_set_intern (set, file->modality));
+      status->bytes += file->size;
+    }
+}
+
+gboolean
+pipeline_status (Manifest *manifest, const Context *context, Status *status, GError **error)
+{
+  *status = (Status){ .withheld = g_array_new (FALSE, FALSE, sizeof (Tally)),
+                      .modalities = g_array_new (FALSE, FALSE, sizeof (Tally)) };
+  g_autoptr (FileList) files = manifest_list_files (manifest, NULL, error);
+  status->sources = files ? manifest_list_sources (manifest, error) : NULL;
+  status->scenes = status->sources ? manifest_load_scenes (manifest, SCENES_ALL, error) : NULL;
+  if (!status->scenes || !pipeline_standings (manifest, status->standings, error))
+    return FALSE;
+  count_scenes_and_files (status, files);
+  status->lost = pipeline_count_losses (manifest, files, context);
+  return TRUE;
+}
+
+void
+status_clear (Status *status)
+{
+  g_clear_pointer (&status->sources, source_list_free);
+  g_clear_pointer (&status->scenes, scene_set_free);
+  g_clear_pointer (&status->withheld, g_array_unref);
+  g_clear_pointer (&status->modalities, g_array_unref);
+}

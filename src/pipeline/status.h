@@ -1,0 +1,43 @@
+/* What a dataset holds, and what of it is out of date. */
+#pragma once
+
+#include "base/context.h"
+#include "base/scene.h"
+#include "manifest/sources.h"
+#include "manifest/stages.h"
+
+typedef enum
+{
+  STANDING_DONE,
+  STANDING_NOT_RUN,
+  STANDING_STALE,
+  STANDING_WAITING, /* up to date with an earlier stage's results, which are not */
+  STANDING_UNUSED,  /* a dataset without a map needs no imagery */
+} Standing;
+
+gboolean pipeline_standings (Manifest *manifest, Standing standings[STAGE_COUNT], GError **error);
+
+/* For commands that only read: refuses a dataset whose scenes, splits or, with STAGE_EXPORT, files are out of date. */
+gboolean pipeline_require (Manifest *manifest, Stage stage, GError **error);
+
+typedef struct
+{
+  const char *name;
+  guint64 count;
+} Tally;
+
+typedef struct
+{
+  Standing standings[STAGE_COUNT];
+  SourceList *sources;
+  SceneSet *scenes;   /* all of them */
+  guint64 eligible;   /* scenes that are not withheld */
+  GArray *withheld;   /* a Tally for each reason */
+  GArray *modalities; /* a Tally for each, of the eligible scenes that have it */
+  guint64 files, bytes, lost;
+} Status;
+
+gboolean pipeline_status (Manifest *manifest, const Context *context, Status *status, GError **error);
+void status_clear (Status *status);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Status, status_clear)

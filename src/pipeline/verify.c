@@ -1,0 +1,155 @@
+#include "pipeline/verify.h"
+
+#include "base/file.h"
+#include "base/parallel.h"
+#include "imagery/fetch.h"
+#include "pipeline/shapes.h"
+
+#include <errno.h>
+#include <string.h>
+
+static Fault *
+fault_new (FaultKind kind, const char *path, const char *detail)
+{
+  return g_memdup2 (&(Fault){ kind, g_strdup (path), g_strdup (detail) }, sizeof (Fault));
+}
+
+static void
+fault_free (gpointer data)
+{
+  Fault *fault = data;
+  g_free (fault->path);
+  g_free (fault->detail);
+  g_free (fault);
+}
+
+static int
+compare_faults (gconstpointer a, gconstpointer b)
+{
+  return strcmp ((*(const Fault *const *)a)->path, (*(const Fault *const *)b)->path);
+}
+
+typedef struct
+{
+  const Manifest *manifest;
+  const FileList *files;
+  gboolean deep;
+  Progress *progress;
+  Fault **faults; /* one place for each file */
+} Check;
+
+static Fault *
+find_fault (const Check *check, const FileRecord *file)
+{
+  g_autofree char *place = file_record_place (file), *path = manifest_path (check->manifest, place);
+  g_autoptr (GError) cause = NULL;
+  Sha256 sha256;
+  if (!file_stamp (path, NULL) && (errno == ENOENT || errno == ENOTDIR))
+    return fault_new (FAULT_MISSING, place, NULL);
+  if (!sha256_of_file (path, &sha256, NULL, &cause))
+    return fault_new (FAULT_CHANGED, place, cause->message);
+  if (!sha256_equal (&sha256, &file->sha256))
+    return fault_new (FAULT_CHANGED, place, NULL);
+  if (check->deep && !shape_check (file, path, manifest_settings (check->manifest), &cause))
+    return fault_new (FAULT_MALFORMED, place, cause->message);
+  return NULL;
+}
+
+static gboolean
+check_file (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error G_GNUC_UNUSED)
+{
+  const Check *check = data;
+  check->faults[index] = find_fault (check, &check->files->files[index]);
+  progress_advance (check->progress, check->files->files[index].size);
+  return TRUE;
+}
+
+static gboolean
+check_listed (Manifest *manifest, const FileList *files, const Context *context, VerifyOptions options,
+              Verification *result, GError **error)
+{
+  result->files = files->count;
+  for (gsize i = 0; i < files->count; i++)
+    result->bytes += files->files[i].size;
+  g_autoptr (Progress) progress = progress_start (context, "verify", result->bytes);
+  g_autofree Fault **faults = g_new0 (Fault *, files->count);
+  parallel_for (context->threads, files->count, check_file, &(Check){ manifest, files, options.deep, progress, faults },
+                NULL);
+
+  for (gsize i = 0; i < files->count; i++)
+    if (faults[i])
+      g_ptr_array_add (result->faults, faults[i]);
+  for (gsize i = 0; options.note_losses && i < files->count; i++)
+    if (faults[i] && faults[i]->kind != FAULT_MALFORMED
+        && !manifest_set_file_lost (manifest, files->files[i].path, TRUE, files->files[i].mtime_ns, error))
+      return FALSE;
+  return TRUE;
+}
+
+/* The manifest, and the folders that gooseprep or a tool such as Git keeps beside the published files. */
+static gboolean
+stands_apart (const char *path)
+{
+  static const char *const prefixes[]
+      = { MANIFEST_NAME "-", HIDDEN_FOLDER "/", "report/", "packed/", ".git", ".cache/" };
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    if (g_str_has_prefix (path, prefixes[i]))
+      return TRUE;
+  return g_str_equal (path, MANIFEST_NAME);
+}
+
+static gboolean
+find_unlisted (Manifest *manifest, const FileList *files, Verification *result, GError **error)
+{
+  g_autoptr (GPtrArray) present = folder_list (manifest_dir (manifest), error);
+  if (!present)
+    return FALSE;
+  g_autoptr (GHashTable) listed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (gsize i = 0; i < files->count; i++)
+    g_hash_table_add (listed, file_record_place (&files->files[i]));
+  for (guint i = 0; i < present->len; i++)
+    if (!g_hash_table_contains (listed, present->pdata[i]) && !stands_apart (present->pdata[i]))
+      g_ptr_array_add (result->faults, fault_new (FAULT_UNEXPECTED, present->pdata[i], NULL));
+  return TRUE;
+}
+
+static gboolean
+check_tiles (Manifest *manifest, const Context *context, VerifyOptions options, Verification *result, GError **error)
+{
+  gsize checked;
+  g_autoptr (GPtrArray) faults = imagery_verify_tiles (manifest, context, &checked, error);
+  if (!faults)
+    return FALSE;
+  result->tiles = checked;
+  g_autofree char *inside = g_strconcat (manifest_dir (manifest), "/", NULL);
+  for (guint i = 0; i < faults->len; i++)
+    {
+      const TileFault *tile = faults->pdata[i];
+      const char *path = tile->path + (g_str_has_prefix (tile->path, inside) ? strlen (inside) : 0);
+      g_ptr_array_add (result->faults, fault_new (tile->missing ? FAULT_MISSING : FAULT_CHANGED, path, "a tile"));
+      if (options.note_losses && !manifest_doubt_tile (manifest, tile->name, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+pipeline_verify (Manifest *manifest, const Context *context, VerifyOptions options, Verification *result,
+                 GError **error)
+{
+  *result = (Verification){ .faults = g_ptr_array_new_with_free_func (fault_free) };
+  g_autoptr (FileList) files = manifest_list_files (manifest, NULL, error);
+  if (!files || (options.note_losses && !manifest_begin (manifest, error))
+      || !check_listed (manifest, files, context, options, result, error)
+      || (options.deep && !check_tiles (manifest, context, options, result, error))
+      || !find_unlisted (manifest, files, result, error))
+    return FALSE;
+  g_ptr_array_sort (result->faults, compare_faults);
+  return !options.note_losses || manifest_commit (manifest, error);
+}
+
+void
+verification_clear (Verification *verification)
+{
+  g_clear_pointer (&verification->faults, g_ptr_array_unref);
+}

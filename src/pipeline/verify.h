@@ -1,0 +1,39 @@
+/* Whether the dataset's files are those that the manifest lists. */
+#pragma once
+
+#include "base/context.h"
+#include "manifest/manifest.h"
+
+typedef enum
+{
+  FAULT_MISSING,
+  FAULT_CHANGED,
+  FAULT_UNEXPECTED,
+  FAULT_MALFORMED, /* as recorded, and yet of no use to a loader */
+} FaultKind;
+
+typedef struct
+{
+  FaultKind kind;
+  char *path;   /* relative to the dataset, or absolute for a tile outside it */
+  char *detail; /* may be NULL */
+} Fault;
+
+typedef struct
+{
+  guint64 files, bytes, tiles;
+  GPtrArray *faults; /* of Fault, by path */
+} Verification;
+
+typedef struct
+{
+  gboolean deep;        /* also decode the files, and hash the tiles */
+  gboolean note_losses; /* have the next build restore what is missing or changed; needs a manifest open for writing */
+} VerifyOptions;
+
+gboolean pipeline_verify (Manifest *manifest, const Context *context, VerifyOptions options, Verification *result,
+                          GError **error);
+
+void verification_clear (Verification *verification);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Verification, verification_clear)
