@@ -37,6 +37,18 @@ text_count (guint64 count)
   return numeral;
 }
 
+char *
+text_list_some (const GPtrArray *items)
+{
+  const guint most = 5;
+  GString *list = g_string_new (NULL);
+  for (guint i = 0; i < MIN (items->len, most); i++)
+    g_string_append_printf (list, "%s%s", i ? ", " : "", (const char *)items->pdata[i]);
+  if (items->len > most)
+    g_string_append_printf (list, " and %s more", text_count (items->len - most).text);
+  return g_string_free (list, FALSE);
+}
+
 gboolean
 text_to_double (const char *text, double *value)
 {

@@ -26,6 +26,9 @@ text_plural (guint64 count)
   return count == 1 ? "" : "s";
 }
 
+/* The first few of an array of strings, for a message: "a, b, c, d, e and 12 more". */
+char *text_list_some (const GPtrArray *items);
+
 /* Reads a whole string as a finite number. */
 gboolean text_to_double (const char *text, double *value);
 
