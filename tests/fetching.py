@@ -42,10 +42,10 @@ def raster(west, north, size=200, gsd=5, *, crs="EPSG:25832", date=None, flight=
         memory.SetProjection(crs)
     if date:
         memory.SetMetadataItem("BILDFLUG_DATUM", date)
-    if metadata:
-        memory.SetMetadataItem(*metadata)
     name = f"/vsimem/{uuid4().hex}/raster"
     gdal.GetDriverByName(driver).CreateCopy(name, memory, options=list(options))
+    if metadata:
+        gdal.Open(name, gdal.GA_Update).SetMetadataItem(*metadata)
     handle = gdal.VSIFOpenL(name, "rb")
     content = gdal.VSIFReadL(1, gdal.VSIStatL(name).size, handle)
     gdal.VSIFCloseL(handle)

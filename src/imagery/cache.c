@@ -142,7 +142,8 @@ slot_needs_download (const SlotPlan *plan, const Slot *slot, FillFlags flags)
 static gboolean
 identify (const Errand *errand, GDALDatasetH raster, Tile *tile, GError **error)
 {
-  g_autofree char *note_path = g_build_filename (errand->courier->plan->cache, "checked", tile->sha256.hex, NULL);
+  g_autofree char *notes = g_build_filename (errand->courier->plan->cache, "checked", NULL);
+  g_autofree char *note_path = g_build_filename (notes, tile->sha256.hex, NULL);
   g_autofree char *note = NULL;
   if (g_file_get_contents (note_path, &note, NULL, NULL) && strlen (note) == strlen (tile->sha256.hex))
     {
@@ -153,7 +154,8 @@ identify (const Errand *errand, GDALDatasetH raster, Tile *tile, GError **error)
   if (!order_check_pixels (&errand->order, raster, convert_is_ours (raster) ? &tile->content : NULL, error))
     return FALSE;
   /* The note only saves time, so a cache that cannot be written to does without. */
-  file_replace (note_path, tile->content.hex, strlen (tile->content.hex), NULL);
+  if (folder_make (notes, NULL))
+    g_file_set_contents_full (note_path, tile->content.hex, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
   return TRUE;
 }
 
@@ -213,7 +215,8 @@ make_way (const Errand *errand, const Tile *newcomer, GError **error)
 {
   if (!file_stamp (errand->path, NULL))
     return TRUE;
-  g_autoptr (Tile) old = examine (errand, errand->path, NULL);
+  g_autoptr (GError) fault = NULL;
+  g_autoptr (Tile) old = examine (errand, errand->path, &fault);
   Sha256 name;
   if (old)
     name = old->content;
@@ -260,7 +263,7 @@ install (const char *part_path, gpointer data, GError **error)
 }
 
 static gboolean
-download (Errand *errand, GError **error)
+download (Errand *errand, gboolean replace, GError **error)
 {
   Courier *courier = errand->courier;
   const Order *order = &errand->order;
@@ -279,6 +282,7 @@ download (Errand *errand, GError **error)
   const Listed *listed = errand->listed;
   const Download wish = { .urls = (const char *const *)urls->pdata,
                           .path = errand->path,
+                          .replace = replace,
                           .size = listed ? listed->size : 0,
                           .sha256 = listed && *listed->sha256.hex ? listed->sha256.hex : NULL,
                           .max_size = MAX_DOWNLOAD_BYTES,
@@ -347,13 +351,29 @@ take_cached (Errand *errand, FillFlags flags, GString *doubts)
   return found;
 }
 
+/* A stop just after a tile got its name leaves the files from which it was made. */
+static void
+clear_leftovers (const Errand *errand)
+{
+  g_autofree char *draft = draft_path (errand);
+  g_auto (Part) part = { .fd = -1 };
+  if (part_exists (errand->path) && part_open (&part, errand->path, NULL) && part.fd >= 0)
+    {
+      part_abandon (&part);
+      unlink (draft);
+    }
+}
+
 static gboolean
 run_errand (Errand *errand, FillFlags flags, GError **error)
 {
   Slot *slot = errand->slot;
   g_autoptr (GString) doubts = g_string_new (NULL);
   if (take_cached (errand, flags, doubts))
-    return TRUE;
+    {
+      clear_leftovers (errand);
+      return TRUE;
+    }
 
   g_autofree char *archive = find_archive (errand->courier->plan, slot);
   g_autoptr (GError) failure = NULL;
@@ -361,7 +381,7 @@ run_errand (Errand *errand, FillFlags flags, GError **error)
   if (archive || !is_known_absent (slot, flags))
     {
       gboolean made_here = archive || (!slot->year && !slot->service->templates);
-      if (made_here ? produce (errand, archive, &failure) : download (errand, &failure))
+      if (made_here ? produce (errand, archive, &failure) : download (errand, doubts->len > 0, &failure))
         return slot->fetched || run_errand (errand, flags, error); /* another process was first */
       if (!g_error_matches (failure, DOWNLOAD_ERROR, DOWNLOAD_ERROR_ABSENT))
         return fail (error,

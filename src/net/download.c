@@ -167,14 +167,12 @@ downloader_get (Downloader *downloader, const Download *download, GError **error
   for (const char *const *url = download->urls; *url; url++)
     g_array_append_vals (servers, &(Server){ .url = *url, .answer = ANSWER_SETBACK }, 1);
 
-  FileStamp before = { 0 }, now;
-  file_stamp (download->path, &before);
   for (;;)
     {
       g_auto (Part) part = { .fd = -1 };
       if (!part_open (&part, download->path, error))
         return FALSE;
-      if (file_stamp (download->path, &now) && now.mtime_ns != before.mtime_ns)
+      if (!download->replace && file_stamp (download->path, NULL))
         return TRUE;
       if (part.fd >= 0)
         return ask_until_settled (downloader, download, &part, servers, error);
@@ -187,6 +185,7 @@ gboolean
 download_file (const char *url, const char *path, const Context *context, GError **error)
 {
   g_autoptr (Downloader) downloader = downloader_new ();
-  const Download download = { .urls = (const char *[]){ url, NULL }, .path = path, .context = context };
+  const Download download
+      = { .urls = (const char *[]){ url, NULL }, .path = path, .replace = TRUE, .context = context };
   return downloader_get (downloader, &download, error);
 }

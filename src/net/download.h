@@ -30,6 +30,7 @@ typedef struct
   const char *path;
 
   /* Each of these may be left out. */
+  gboolean replace; /* otherwise a file at `path`, which another process may deliver meanwhile, is the result */
   guint64 size;
   const char *sha256;
   guint64 max_size;
@@ -45,7 +46,6 @@ typedef struct Downloader Downloader;
 Downloader *downloader_new (void);
 void downloader_free (Downloader *downloader);
 
-/* Also succeeds if another process delivers the file to `path` meanwhile. */
 gboolean downloader_get (Downloader *downloader, const Download *download, GError **error);
 
 /* Gets one URL, showing its progress. Makes the folders above `path`, and replaces a file that is there. */

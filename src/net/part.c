@@ -21,6 +21,13 @@ is_still_named (int fd, const char *path, guint64 *size)
 }
 
 gboolean
+part_exists (const char *final_path)
+{
+  g_autofree char *path = g_strconcat (final_path, ".part", NULL);
+  return file_stamp (path, NULL);
+}
+
+gboolean
 part_open (Part *part, const char *final_path, GError **error)
 {
   *part = (Part){ .path = g_strconcat (final_path, ".part", NULL),

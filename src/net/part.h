@@ -10,6 +10,8 @@ typedef struct
   guint64 size;
 } Part;
 
+gboolean part_exists (const char *final_path);
+
 /* Locks the part against other processes. If one of them holds it, that is no error and `part->fd` is -1. */
 gboolean part_open (Part *part, const char *final_path, GError **error);
 

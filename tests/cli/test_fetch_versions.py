@@ -149,7 +149,7 @@ def test_a_folders_replaced_tile_can_come_from_the_historical_wms_too(tmp_path, 
     server.faults["/wms"] = [answer(200, rendering(blank=True))]
     assert "has nothing there for 2024" in dataset.refuses("fetch", "--historical")
     dataset("fetch", "--historical")
-    add_scenes(dataset, (691100, 5334100), first=2)
+    add_scenes(dataset, (691501, 5334501), first=2)
     dataset("fetch")
     assert decisions(dataset) == [("first use", "2024-08-24", None), ("historical", "2024-08-24", 2024)]
     assert dates(dataset) == ["2024-08-24"] * 2 and not withheld(dataset)
