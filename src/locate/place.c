@@ -75,14 +75,15 @@ complete_headings (Scene *scene, const Settings *settings, Projection *projectio
     scene->heading_origin = "scene table";
 }
 
-static void
-measure_gnss_offset (Scene *scene, Projection *projection)
+/* On a sphere of the Earth's mean radius, as GOOSELoc measures it. The ellipsoid would differ by at most 0.6 %. */
+static double
+gnss_offset_m (const Scene *scene)
 {
-  double east, north, raw_east, raw_north;
-  if (isnan (scene->gnss_ins_offset_m) && !isnan (scene->gnss_lat)
-      && projection_to_map (projection, scene->lat, scene->lon, &east, &north)
-      && projection_to_map (projection, scene->gnss_lat, scene->gnss_lon, &raw_east, &raw_north))
-    scene->gnss_ins_offset_m = round_to (hypot (raw_east - east, raw_north - north), 3);
+  const double radius_m = 6371000;
+  double north = sin ((scene->gnss_lat - scene->lat) * RAD_PER_DEG / 2);
+  double east = sin ((scene->gnss_lon - scene->lon) * RAD_PER_DEG / 2);
+  double haversine = north * north + cos (scene->lat * RAD_PER_DEG) * cos (scene->gnss_lat * RAD_PER_DEG) * east * east;
+  return round_to (2 * radius_m * asin (sqrt (haversine)), 3);
 }
 
 /* The window follows from the vehicle's pixel, which is drawn unless it was given. */
@@ -141,7 +142,8 @@ place_scene (SceneSet *set, Scene *scene, const Settings *settings, Projection *
   if (!project (scene, settings, projection, error) || !place_window (scene, settings, error))
     return FALSE;
   complete_headings (scene, settings, projection);
-  measure_gnss_offset (scene, projection);
+  if (isnan (scene->gnss_ins_offset_m))
+    scene->gnss_ins_offset_m = gnss_offset_m (scene);
   if (isnan (scene->imu_prior_offset_deg))
     scene->imu_prior_offset_deg = draw_prior_offset_deg (scene->scene_id);
 

@@ -95,7 +95,7 @@ manifest_fixes_around (Manifest *manifest, const Track *track, gint64 time_ns, g
 gboolean
 manifest_recall_trajectories (Manifest *manifest, SceneSet *set, gint64 *highest, GError **error)
 {
-  *highest = 0;
+  *highest = -1;
   g_auto (Rows) rows = db_query (manifest, "SELECT scene_id, trajectory_id FROM trajectory_member", "");
   while (rows_next (&rows))
     {

@@ -38,7 +38,7 @@ GArray *manifest_list_tracks (Manifest *manifest, GError **error);
 gboolean manifest_fixes_around (Manifest *manifest, const Track *track, gint64 time_ns, gint64 reach_ns,
                                 gboolean need_heading, Fix around[2], gboolean *found, GError **error);
 
-/* Gives the scenes that have no trajectory id the one that they had before. `highest` is the highest ever used, or 0.
+/* Gives the scenes that have no trajectory id the one that they had before. `highest` is the highest ever used, or -1.
  */
 gboolean manifest_recall_trajectories (Manifest *manifest, SceneSet *set, gint64 *highest, GError **error);
 

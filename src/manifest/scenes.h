@@ -1,4 +1,4 @@
-/* The dataset's scenes, with their labels. They come in the order of the scene table: by time, then by id. */
+/* The dataset's scenes, with their labels. They come by time, then by id. */
 #pragma once
 
 #include "base/scene.h"

@@ -1,5 +1,6 @@
 #include "publish/documents.h"
 
+#include "base/split-terms.h"
 #include "manifest/published.h"
 #include "publish/tables.h"
 
@@ -30,7 +31,6 @@ count_kept (const SceneSet *set, const char *split, const char *season)
 void
 documents_append_splits (GString *markdown, const SceneSet *set, const Settings *settings)
 {
-  static const char *const splits[] = { "train", "dev", "test" };
   static const char *const seasons[] = { "winter", "spring", "summer", "autumn" };
   gsize season_count = settings_have_map (settings) ? G_N_ELEMENTS (seasons) : 0;
 
@@ -40,12 +40,13 @@ documents_append_splits (GString *markdown, const SceneSet *set, const Settings 
   g_string_append (markdown, " scenes |\n|---|");
   for (gsize i = 0; i <= season_count; i++)
     g_string_append (markdown, "---:|");
-  for (gsize row = 0; row < G_N_ELEMENTS (splits); row++)
+  for (Split split = 0; split < SPLIT_COUNT; split++)
     {
-      g_string_append_printf (markdown, "\n| %s |", splits[row]);
+      g_string_append_printf (markdown, "\n| %s |", split_name (split));
       for (gsize i = 0; i <= season_count; i++)
-        g_string_append_printf (markdown, " %s |",
-                                text_count (count_kept (set, splits[row], i < season_count ? seasons[i] : NULL)).text);
+        g_string_append_printf (
+            markdown, " %s |",
+            text_count (count_kept (set, split_name (split), i < season_count ? seasons[i] : NULL)).text);
     }
   g_string_append (markdown, "\n");
 }

@@ -1,6 +1,7 @@
 #include "publish/tables.h"
 
 #include "base/json.h"
+#include "base/split-terms.h"
 #include "manifest/published.h"
 
 #include <string.h>
@@ -29,6 +30,17 @@ end_row (GString *table)
   table->str[table->len - 1] = '\n';
 }
 
+static void
+append_scene (GString *table, const SceneSet *set, const Scene *scene, const GPtrArray *columns)
+{
+  Numeral scratch;
+  for (guint i = 0; i < columns->len; i++)
+    append_field (table, scene_spell (scene, columns->pdata[i], &scratch));
+  for (guint i = 0; i < set->label_names->len; i++)
+    append_field (table, scene_set_label (set, scene, set->label_names->pdata[i]));
+  end_row (table);
+}
+
 GString *
 tables_scenes (const SceneSet *set, const Settings *settings)
 {
@@ -41,16 +53,10 @@ tables_scenes (const SceneSet *set, const Settings *settings)
     append_field (table, labels->pdata[i]);
   end_row (table);
 
-  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
-    if (scene_is_kept (scene))
-      {
-        Numeral scratch;
-        for (guint i = 0; i < columns->len; i++)
-          append_field (table, scene_spell (scene, columns->pdata[i], &scratch));
-        for (guint i = 0; i < labels->len; i++)
-          append_field (table, scene_set_label (set, scene, labels->pdata[i]));
-        end_row (table);
-      }
+  for (Split split = 0; split < SPLIT_COUNT; split++)
+    for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+      if (scene_is_kept (scene) && g_str_equal (scene->split, split_name (split)))
+        append_scene (table, set, scene, columns);
   return table;
 }
 

@@ -17,7 +17,7 @@ scene_is_kept (const Scene *scene)
 /* The fields that are published, as SceneColumns. The set's labels follow them. */
 GPtrArray *tables_published_columns (const Settings *settings);
 
-/* scenes.csv, of the kept scenes. */
+/* scenes.csv, of the kept scenes, split by split as GOOSELoc has them. */
 GString *tables_scenes (const SceneSet *set, const Settings *settings);
 
 /* withheld.csv */

@@ -23,7 +23,7 @@ def test_every_scene_is_accounted_for_and_the_checksums_cover_what_is_published(
     assert len({row["scene_id"] for row in kept + withheld}) == len(kept) + len(withheld) == 52
     assert [row["reason"] for row in withheld].count("no pose") == 4
     for folder in ("aerial", "lidar", "cameras/front"):
-        assert sorted(path.stem for path in (pristine / folder).iterdir()) == [row["scene_id"] for row in kept]
+        assert sorted(path.stem for path in (pristine / folder).iterdir()) == sorted(r["scene_id"] for r in kept)
     assert sorted(path.stem for path in (pristine / "withheld/lidar").iterdir()) == [r["scene_id"] for r in withheld]
     for split in ("train", "dev", "test"):
         assert (pristine / f"metadata/splits/{split}.txt").read_text().split() == \

@@ -139,8 +139,8 @@ def test_trajectories_break_at_a_minute_and_keep_their_numbers(dataset, tmp_path
     def add(name, *seconds):
         scenes = located(dataset, table(tmp_path / name, *({"scene_id": T0 + s * S + 1} for s in seconds)))
         return [scene["trajectory_id"] for scene in scenes]
-    assert add("first.csv", 0, 59, 119, 130) == [1, 1, 2, 2]
-    assert add("more.csv", -500, -10, 90) == [3, 1, 1, 1, 1, 2, 2]
+    assert add("first.csv", 0, 59, 119, 130) == [0, 0, 1, 1]
+    assert add("more.csv", -500, -10, 90) == [2, 0, 0, 0, 0, 1, 1]
 
 
 def test_a_later_table_and_a_label_table_take_precedence(dataset, tmp_path):
