@@ -7,5 +7,6 @@
 gboolean image_read_jpeg (const void *file, gsize size, gboolean header_only, guint min_side_px, Image *image,
                           GError **error);
 gboolean image_read_png (const void *file, gsize size, gboolean header_only, Image *image, GError **error);
+gboolean image_read_tiff (const void *file, gsize size, gboolean header_only, Image *image, GError **error);
 
 gboolean image_check_size (guint width, guint height, GError **error);

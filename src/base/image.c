@@ -27,6 +27,8 @@ image_format (const void *file, gsize size)
     return IMAGE_JPEG;
   if (size >= 8 && memcmp (file, "\x89PNG\r\n\x1a\n", 8) == 0)
     return IMAGE_PNG;
+  if (size >= 4 && (memcmp (file, "II*\0", 4) == 0 || memcmp (file, "MM\0*", 4) == 0))
+    return IMAGE_TIFF;
   return IMAGE_UNKNOWN;
 }
 
@@ -47,8 +49,10 @@ read_any (const void *file, gsize size, gboolean header_only, guint min_side_px,
       return image_read_jpeg (file, size, header_only, min_side_px, image, error);
     case IMAGE_PNG:
       return image_read_png (file, size, header_only, image, error);
+    case IMAGE_TIFF:
+      return image_read_tiff (file, size, header_only, image, error);
     default:
-      return fail (error, "neither a JPEG nor a PNG picture");
+      return fail (error, "not a JPEG, PNG or TIFF picture");
     }
 }
 

@@ -1,4 +1,4 @@
-/* JPEG and PNG pictures in memory, by libjpeg-turbo and libpng. Any thread may call these functions. */
+/* JPEG, PNG and TIFF pictures in memory, by libjpeg-turbo, libpng and GDAL. Any thread may call these functions. */
 #pragma once
 
 #include <glib.h>
@@ -15,6 +15,7 @@ typedef enum
   IMAGE_UNKNOWN,
   IMAGE_JPEG,
   IMAGE_PNG,
+  IMAGE_TIFF, /* only read */
 } ImageFormat;
 
 /* Rows from the top, a byte a channel. `g_auto (Image) image = { 0 }` frees the pixels; a plain Image only borrows. */

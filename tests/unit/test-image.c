@@ -1,5 +1,7 @@
+#include "base/gdal.h"
 #include "base/image.h"
 
+#include <cpl_vsi.h>
 #include <string.h>
 
 static Image
@@ -92,6 +94,27 @@ test_a_huge_picture_has_a_size_but_is_not_decoded (void)
   g_assert_nonnull (strstr (error->message, "over the limit"));
 }
 
+static void
+test_a_tiff_is_decoded_unless_it_is_cut (void)
+{
+  g_auto (Image) image = gradient (40, 24, IMAGE_RGB);
+  gdal_prepare ();
+  GDALDatasetH raster = GDALCreate (GDALGetDriverByName ("GTiff"), "/vsimem/a.tif", 40, 24, 3, GDT_Byte, NULL);
+  g_assert_true (
+      GDALDatasetRasterIO (raster, GF_Write, 0, 0, 40, 24, image.pixels, 40, 24, GDT_Byte, 3, NULL, 3, 120, 1)
+      == CE_None);
+  GDALClose (raster);
+  vsi_l_offset size;
+  GByte *file = VSIGetMemFileBuffer ("/vsimem/a.tif", &size, TRUE);
+
+  g_auto (Image) back = { 0 };
+  g_assert_false (image_decode (file, 20, 0, &back, NULL));
+  g_assert_false (image_decode (file, size - 1, 0, &back, NULL));
+  g_assert_true (image_decode (file, size, 0, &back, NULL));
+  g_assert_cmpmem (back.pixels, back.height * back.stride, image.pixels, image.height * image.stride);
+  VSIFree (file);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -100,5 +123,6 @@ main (int argc, char **argv)
   g_test_add_func ("/image/a-jpeg-shrinks-no-further-than-asked", test_a_jpeg_shrinks_no_further_than_asked);
   g_test_add_func ("/image/a-file-cut-anywhere-is-an-error", test_a_file_cut_anywhere_is_an_error);
   g_test_add_func ("/image/a-huge-picture-is-not-decoded", test_a_huge_picture_has_a_size_but_is_not_decoded);
+  g_test_add_func ("/image/a-tiff-is-decoded-unless-it-is-cut", test_a_tiff_is_decoded_unless_it_is_cut);
   return g_test_run ();
 }

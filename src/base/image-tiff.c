@@ -1,0 +1,50 @@
+#include "base/error.h"
+#include "base/gdal.h"
+#include "base/image-codecs.h"
+
+#include <cpl_vsi.h>
+
+/* GDAL decodes a whole block whatever the picture's size, so that counts against the limit too. */
+static gboolean
+read_pixels (GDALDatasetH raster, Image *image, GError **error)
+{
+  int bands = GDALGetRasterCount (raster), block_width, block_height;
+  if (bands < 1 || bands > IMAGE_RGB + 1 || GDALGetRasterDataType (GDALGetRasterBand (raster, 1)) != GDT_Byte)
+    return fail (error, "a TIFF must have one to four bands of bytes");
+  GDALGetBlockSize (GDALGetRasterBand (raster, 1), &block_width, &block_height);
+  if (!image_check_size (image->width, image->height, error)
+      || !image_check_size ((guint)block_width, (guint)block_height, error))
+    return FALSE;
+
+  *image = image_new (image->width, image->height, IMAGE_RGB);
+  int width = (int)image->width, height = (int)image->height;
+  return GDALDatasetRasterIO (raster, GF_Read, 0, 0, width, height, image->pixels, width, height, GDT_Byte, IMAGE_RGB,
+                              bands >= IMAGE_RGB ? (int[]){ 1, 2, 3 } : (int[]){ 1, 1, 1 }, IMAGE_RGB,
+                              (int)image->stride, 1)
+             == CE_None
+         || fail_gdal (error, "bad TIFF");
+}
+
+static gboolean
+read_path (const char *path, gboolean header_only, Image *image, GError **error)
+{
+  CPLErrorReset ();
+  g_auto (GDALDatasetH) raster = GDALOpenEx (path, GDAL_OF_RASTER, (const char *[]){ "GTiff", NULL },
+                                             (const char *[]){ "GEOREF_SOURCES=NONE", NULL }, NULL);
+  if (!raster)
+    return fail (error, "bad TIFF: its header is cut or corrupt");
+  image->width = (guint)GDALGetRasterXSize (raster);
+  image->height = (guint)GDALGetRasterYSize (raster);
+  return header_only || read_pixels (raster, image, error);
+}
+
+gboolean
+image_read_tiff (const void *file, gsize size, gboolean header_only, Image *image, GError **error)
+{
+  gdal_prepare ();
+  g_autofree char *path = g_strdup_printf ("/vsimem/picture-%p.tif", (void *)image);
+  VSIFCloseL (VSIFileFromMemBuffer (path, (GByte *)file, size, FALSE));
+  gboolean done = read_path (path, header_only, image, error);
+  VSIUnlink (path);
+  return done;
+}
