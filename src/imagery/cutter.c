@@ -105,7 +105,7 @@ cutter_new (const Settings *settings, Spool *spool, guint threads, GError **erro
   *cutter = (Cutter){ .encoder = encoder,
                       .size_px = settings->crop_size_px,
                       .spool = spool,
-                      .mosaic = mosaic_new (encoder->crs_wkt, settings->crop_gsd_m, threads),
+                      .mosaic = mosaic_new (encoder->crs_wkt, settings->crop_gsd_m, settings->crop_size_px, threads),
                       .tiles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify)tile_free),
                       .waiting = g_async_queue_new_full ((GDestroyNotify)cut_free),
                       .finished = g_async_queue_new_full ((GDestroyNotify)cut_free),

@@ -15,6 +15,8 @@ enum
   MAX_IDLE_READERS = 256,
 };
 
+static const double ON_GRID_PX = 1e-3;
+
 struct Layer
 {
   LayerStore *store;
@@ -139,13 +141,30 @@ choose_blocks (Layer *layer, GDALDatasetH dataset)
                               && g_str_equal (GDALGetDriverShortName (GDALGetDatasetDriver (dataset)), "GTiff");
 }
 
+/* Whether each corner of the raster is within ON_GRID_PX of where copying its pixels would put it. */
+static gboolean
+lies_on_grid (GDALDatasetH dataset, double transform[6], double gsd_m)
+{
+  double left = round (transform[0] / gsd_m), top = round (transform[3] / gsd_m);
+  for (int corner = 0; corner < 4; corner++)
+    {
+      double column = corner & 1 ? GDALGetRasterXSize (dataset) : 0,
+             row = corner & 2 ? GDALGetRasterYSize (dataset) : 0;
+      double east_m, north_m;
+      GDALApplyGeoTransform (transform, column, row, &east_m, &north_m);
+      if (fabs (east_m / gsd_m - (left + column)) > ON_GRID_PX || fabs (north_m / gsd_m - (top - row)) > ON_GRID_PX)
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static gboolean
 place (Layer *layer, GDALDatasetH dataset, GError **error)
 {
   double transform[6], gsd_m = layer->store->gsd_m;
   if (GDALGetGeoTransform (dataset, transform) != CE_None)
     return fail_gdal (error, "it has no georeference");
-  layer->needs_warp = layer->tile->margin_m > 0 || transform[1] <= 0 || transform[5] >= 0;
+  layer->needs_warp = layer->tile->margin_m > 0 || !lies_on_grid (dataset, transform, gsd_m);
   if (layer->needs_warp)
     return grid_of_raster (dataset, &layer->grid, &layer->blocks.extent, error);
   layer->grid.pixel_m = gsd_m;

@@ -4,7 +4,9 @@
 
 enum
 {
-  CACHE_BYTES = 160 << 20,
+  CACHED_CROPS = 32, /* enough that about one block in twenty is decoded twice */
+  MIN_CACHE_BYTES = 96 << 20,
+  MAX_CACHE_BYTES = 256 << 20,
   GDAL_CACHE_BYTES = 96 << 20, /* for files that we cannot read block by block, such as a VRT's members */
   WARP_BLOCK_PX = 256,
 };
@@ -21,11 +23,12 @@ struct Mosaic
 };
 
 Mosaic *
-mosaic_new (const char *crs_wkt, double gsd_m, guint threads)
+mosaic_new (const char *crs_wkt, double gsd_m, gint64 crop_size_px, guint threads)
 {
   gdal_prepare ();
   GDALSetCacheMax64 (GDAL_CACHE_BYTES);
-  BlockCache *cache = block_cache_new (CACHE_BYTES);
+  gint64 cache_bytes = (CACHED_CROPS + threads) * crop_size_px * crop_size_px * IMAGE_RGB;
+  BlockCache *cache = block_cache_new ((gsize)CLAMP (cache_bytes, MIN_CACHE_BYTES, MAX_CACHE_BYTES));
   Mosaic mosaic = { gsd_m, cache, layer_store_new (cache, gsd_m, threads), warper_new (crs_wkt, gsd_m) };
   return g_memdup2 (&mosaic, sizeof mosaic);
 }
@@ -80,7 +83,8 @@ layers_reaching (const Request *request, Rect rect)
   for (guint i = 0; i < request->tiles->len; i++)
     {
       const Tile *tile = request->tiles->pdata[i];
-      double margin_m = tile->margin_m;
+      const Grid *grid = layer_grid (request->layers[i]);
+      double margin_m = grid ? MAX (tile->margin_m, WARP_REACH_PX * grid->pixel_m) : 0;
       if (tile->bounds.west - margin_m < area.east && tile->bounds.east + margin_m > area.west
           && tile->bounds.south - margin_m < area.north && tile->bounds.north + margin_m > area.south
           && !g_ptr_array_find (layers, request->layers[i], NULL))

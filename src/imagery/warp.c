@@ -11,7 +11,6 @@
 
 enum
 {
-  KERNEL_REACH_PX = 4,           /* cubic's two, and room for an outline that bends between its corners */
   PIECE_PIXELS = 1100 * 1100,    /* of the source; a patch that needs more is warped in halves */
   MAX_PIECE_PIXELS = 2048 * 2048 /* under one pixel of a crop */
 };
@@ -182,10 +181,10 @@ mapping_aim (Mapping *mapping, Rect target, double *scale)
     {
       if (!succeeded[i] || !(fabs (x[i]) + fabs (y[i]) < 1e15))
         return FALSE;
-      west = fmin (west, floor (x[i]) - KERNEL_REACH_PX);
-      east = fmax (east, ceil (x[i]) + KERNEL_REACH_PX);
-      north = fmin (north, floor (y[i]) - KERNEL_REACH_PX);
-      south = fmax (south, ceil (y[i]) + KERNEL_REACH_PX);
+      west = fmin (west, floor (x[i]) - WARP_REACH_PX);
+      east = fmax (east, ceil (x[i]) + WARP_REACH_PX);
+      north = fmin (north, floor (y[i]) - WARP_REACH_PX);
+      south = fmax (south, ceil (y[i]) + WARP_REACH_PX);
     }
   mapping->source = (Rect){ (gint64)west, (gint64)north, (gint64)(east - west), (gint64)(south - north) };
   *scale = fmax (hypot (x[1] - x[0], y[1] - y[0]) / width, hypot (x[2] - x[0], y[2] - y[0]) / height);

@@ -4,6 +4,11 @@
 #include "base/gdal.h"
 #include "imagery/patch.h"
 
+enum
+{
+  WARP_REACH_PX = 4 /* of the source: two for the cubic kernel, and room for an outline that bends */
+};
+
 /* The pixel grid of a raster, continued over the whole map. Tiles on one grid are joined before they are warped, which
  * is why there is no seam. */
 typedef struct
