@@ -6,12 +6,15 @@ cmd_ingest (Invocation *call, GError **error)
 {
   g_auto (IngestOptions) options = { 0 };
   g_autoptr (GArray) entries = ingest_options_entries (&options);
+  gboolean replace = FALSE;
+  g_array_append_val (entries, ((GOptionEntry){ "replace", 0, 0, G_OPTION_ARG_NONE, &replace,
+                                                "Take a changed source as it is now", NULL }));
   if (!cli_parse (call, &g_array_index (entries, GOptionEntry, 0), error)
       || !ingest_options_parse (&options, &call->context, error))
     return FALSE;
 
   g_autoptr (Manifest) manifest = cli_open (call, MANIFEST_WRITE, error);
-  return manifest && ingest_run (manifest, &call->context, (const char *const *)call->args, &options, error);
+  return manifest && ingest_run (manifest, (const char *const *)call->args, &options, replace, error);
 }
 
 const Command command_ingest = {

@@ -67,19 +67,21 @@ print_scene_pose (PoseTable *table, const Scene *scene)
     print_pose (table, &fix, scene->fix_quality ? scene->fix_quality : "", "");
 }
 
-static void
-print_poses (const Contents *contents, const InputFormat *format G_GNUC_UNUSED, gpointer data)
+static gboolean
+print_poses (Contents *contents, const InputFormat *format G_GNUC_UNUSED, const char *member G_GNUC_UNUSED,
+             gpointer data, GError **error G_GNUC_UNUSED)
 {
   PoseTable *table = data;
   for (guint i = 0; i < contents->tracks->len; i++)
     {
-      const Track *track = contents->tracks->pdata[i];
+      const LogTrack *track = contents->tracks->pdata[i];
       for (guint row = 0; row < track->fixes->len; row++)
         print_pose (table, track_fix (track, row), fix_quality_name (track_fix (track, row)->quality), track->name);
     }
   for (gsize row = 0; row < contents->scenes->count; row++)
     print_scene_pose (table, &contents->scenes->scenes[row]);
   contents_explain_emptiness (contents, table->remarks);
+  return TRUE;
 }
 
 static gboolean
@@ -87,16 +89,9 @@ inspect_poses (const char *place, const IngestOptions *options, GError **error)
 {
   g_autoptr (GString) line = g_string_new (NULL);
   g_autoptr (GString) remarks = g_string_new (NULL);
-  g_autofree char *name = text_redact_url (place);
   PoseTable table = { .line = line, .remarks = remarks };
-  return ingest_inspect (place, options, print_poses, &table, error)
-         && (table.rows > 0 || fail (error, "%s: it holds no position%s", name, remarks->str));
-}
-
-static void
-describe (const Contents *contents, const InputFormat *format, gpointer parts)
-{
-  inspect_describe (contents, format, json_append_object (parts));
+  return inspect_each_part (place, options, print_poses, &table, error)
+         && (table.rows > 0 || fail (error, "%s: it holds no position%s", place, remarks->str));
 }
 
 static json_object *
@@ -142,6 +137,18 @@ print_list (json_object *list, const char *before, const char *between)
 }
 
 static void
+print_counts (json_object *counts, const char *noun)
+{
+  if (!counts)
+    return;
+  json_object_object_foreach (counts, key, value)
+  {
+    guint64 number = json_object_get_uint64 (value);
+    printf ("  %s: %s %s%s\n", key, text_count (number).text, noun, text_plural (number));
+  }
+}
+
+static void
 print_track (json_object *track)
 {
   json_object *quality = member (track, "quality"), *north = member (track, "north");
@@ -165,12 +172,25 @@ print_part (json_object *part)
   printf ("%s: %s\n", text (part, "name"), text (part, "format"));
   print_count (part, "scenes", "scenes");
   print_count (part, "labels", "labels");
+  print_counts (member (part, "drives"), "scene");
+  print_counts (member (part, "files"), "file");
   print_list (member (part, "columns"), "  columns: ", ", ");
   json_object *tracks = member (part, "tracks");
   for (gsize i = 0; tracks && i < json_object_array_length (tracks); i++)
     print_track (json_object_array_get_idx (tracks, i));
   print_span (member (part, "frames"), "frames from");
   print_list (member (part, "remarks"), "  ", "\n  ");
+}
+
+static void
+print_description (json_object *description)
+{
+  json_object *parts = member (description, "parts");
+  for (gsize i = 0; i < json_object_array_length (parts); i++)
+    print_part (json_object_array_get_idx (parts, i));
+  if (json_object_get_int64 (member (description, "label_files")) > 0)
+    printf ("files of point or pixel labels: %s\n", count (description, "label_files").text);
+  print_list (member (description, "passed_over"), "passed over:\n  ", "\n  ");
 }
 
 static gboolean
@@ -189,13 +209,13 @@ cmd_inspect (Invocation *call, GError **error)
   if (poses)
     return inspect_poses (call->args[0], &options, error);
 
-  g_autoptr (json_object) parts = json_object_new_array ();
-  if (!ingest_inspect (call->args[0], &options, describe, parts, error))
+  g_autoptr (json_object) description = inspect_describe (call->args[0], &options, error);
+  if (!description)
     return FALSE;
   if (call->json)
-    cli_print_json (json_object_array_get_idx (parts, 0));
-  for (gsize i = 0; !call->json && i < json_object_array_length (parts); i++)
-    print_part (json_object_array_get_idx (parts, i));
+    cli_print_json (description);
+  else
+    print_description (description);
   return TRUE;
 }
 

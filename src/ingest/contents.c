@@ -33,7 +33,7 @@ scenes_merge (SceneSet *set, const SceneSet *more)
     }
 }
 
-static Track *
+static LogTrack *
 last_track (const Contents *contents)
 {
   return contents->tracks->pdata[contents->tracks->len - 1];
@@ -188,8 +188,7 @@ contents_read (Input *input, const InputFormat *format, const IngestOptions *opt
 gboolean
 contents_are_empty (const Contents *contents)
 {
-  return contents->fixes == 0 && contents->scenes->count == 0 && contents->labels->len == 0 && !contents->has_frames
-         && !contents->has_mounting;
+  return contents->fixes == 0 && contents->scenes->count == 0 && contents->labels->len == 0 && !contents->has_frames;
 }
 
 void
@@ -197,7 +196,7 @@ contents_explain_emptiness (const Contents *contents, GString *text)
 {
   guint64 rows = 0;
   for (guint i = 0; i < contents->tracks->len; i++)
-    rows += ((const Track *)contents->tracks->pdata[i])->rows_without_fix;
+    rows += ((const LogTrack *)contents->tracks->pdata[i])->rows_without_fix;
   if (rows)
     g_string_append_printf (text, "; %s row%s without a fix", text_count (rows).text, text_plural (rows));
   for (guint i = 0; i < contents->remarks->len; i++)

@@ -18,7 +18,7 @@ struct Contents
 {
   Sink sink;
   char *name;
-  GPtrArray *tracks; /* Track */
+  GPtrArray *tracks; /* LogTrack */
   SceneSet *scenes;
   GArray *labels;         /* Label */
   GPtrArray *calibration; /* CalibrationEntry */

@@ -1,45 +1,312 @@
 #include "ingest/ingest.h"
 
 #include "base/error.h"
-#include "ingest/record.h"
+#include "ingest/bag-frames.h"
+#include "ingest/every.h"
+#include "ingest/record-source.h"
+#include "ingest/supersede.h"
+#include "ingest/supply.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum
+{
+  SHOWN_LEFTOVERS = 3
+};
+
+typedef struct
+{
+  Intake *intake;
+  const IngestOptions *options;
+  const char *stored_options;
+  gboolean replace;
+  Leftovers *leftovers;
+  GHashTable *fresh; /* the ids of the sources that were read */
+} Ingest;
+
+/* Logs may lie in the dataset's folder, but not where gooseprep writes. */
+static gboolean
+check_not_own (const Manifest *manifest, const char *path, const char *name, GError **error)
+{
+  static const char *const own[] = { "aerial", "cameras", "lidar", "metadata", "withheld", HIDDEN_FOLDER };
+  g_autofree char *real = realpath (path, NULL);
+  gboolean is_own = g_strcmp0 (real, manifest_dir (manifest)) == 0;
+  for (gsize i = 0; real && i < G_N_ELEMENTS (own); i++)
+    {
+      g_autofree char *folder = manifest_path (manifest, own[i]);
+      is_own |= place_is_within (real, folder);
+    }
+  return !is_own
+         || fail (
+             error,
+             "%s: a dataset cannot be its own source; copy it elsewhere, or give the dataset another folder with -C",
+             name);
+}
+
+/* Links may lead into the dataset from anywhere. */
+static gboolean
+check_find (const Manifest *manifest, const Find *find, GError **error)
+{
+  for (guint i = 0; i < find->files->len; i++)
+    {
+      g_autofree char *path = g_build_filename (find->path, find->files->pdata[i], NULL);
+      g_autofree char *name = g_build_filename (find->name, find->files->pdata[i], NULL);
+      if (!check_not_own (manifest, path, name, error))
+        return FALSE;
+    }
+  return TRUE;
+}
 
 static gboolean
-ingest_file (Manifest *manifest, const char *path, const IngestOptions *options, gboolean *changed, GError **error)
+survey_path (const Ingest *ingest, const char *path, GPtrArray *finds, GError **error)
 {
-  g_autoptr (Input) input = input_open (path, NULL, error);
-  if (!input)
+  const Manifest *manifest = ingest->intake->manifest;
+  guint first = finds->len;
+  if (!check_not_own (manifest, path, path, error)
+      || !survey (path, path, manifest_dir (manifest), ingest->options, finds, ingest->leftovers, error))
     return FALSE;
-  const InputFormat *format = format_recognise (input, options->kind, &options->read);
-  if (!format)
-    return fail (error, "%s: this is no log, bag or table that gooseprep knows", path);
+  for (guint i = first; i < finds->len; i++)
+    if (!check_find (manifest, finds->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}
 
-  g_autofree char *place = g_canonicalize_filename (path, NULL), *stored = ingest_options_store (options);
-  Source source = { .kind = input_kind_name (format->kind), .format = format->name, .place = place, .options = stored };
-  g_autoptr (SourceList) known = manifest_list_sources (manifest, error);
-  if (!known || !sha256_of_file (path, &source.sha256, &source.size, error))
+static gboolean
+survey_url (const Ingest *ingest, const char *url, GPtrArray *finds, GError **error)
+{
+  g_autofree char *name = text_redact_url (url);
+  const char *path = intake_download (ingest->intake, url, error);
+  if (!path || !survey (path, name, NULL, ingest->options, finds, ingest->leftovers, error))
     return FALSE;
-  for (gsize i = 0; i < known->count; i++)
-    if (sha256_equal (&known->sources[i].sha256, &source.sha256))
-      return TRUE;
+  Find *find = finds->pdata[finds->len - 1];
+  g_free (find->place);
+  find->place = g_steal_pointer (&name);
+  find->shares_place = strchr (url, '?') != NULL;
+  return TRUE;
+}
 
-  *changed = TRUE;
-  g_autoptr (Contents) contents = contents_read (input, format, options, error);
-  if (!contents || !manifest_add_source (manifest, &source, error))
+/* Single files first, so that a faulty log is met before hours of copying. */
+static int
+compare_finds (gconstpointer a, gconstpointer b)
+{
+  const Find *one = *(Find *const *)a, *other = *(Find *const *)b;
+  if (one->shape != other->shape)
+    return (int)one->shape - (int)other->shape;
+  int order = strcmp (one->place, other->place);
+  return order ? order : other->named - one->named;
+}
+
+/* The paths first, so that a mistyped one is met before any download. */
+static GPtrArray *
+survey_all (const Ingest *ingest, const char *const *places, GError **error)
+{
+  g_autoptr (GPtrArray) finds = g_ptr_array_new_with_free_func ((GDestroyNotify)find_free);
+  for (const char *const *place = places; *place; place++)
+    if (!text_is_url (*place) && !survey_path (ingest, *place, finds, error))
+      return NULL;
+  for (const char *const *place = places; *place; place++)
+    if (text_is_url (*place) && !survey_url (ingest, *place, finds, error))
+      return NULL;
+  g_ptr_array_sort (finds, compare_finds);
+  return g_steal_pointer (&finds);
+}
+
+/* Finds the recorded source that has the same bytes, if any. A drive is hashed only if one of its size is recorded,
+ * since copying it gives the hash too. */
+static gboolean
+identify (const Ingest *ingest, const Find *find, const SourceList *list, Source *source, const Source **same,
+          GError **error)
+{
+  gboolean size_is_known = FALSE;
+  *same = NULL;
+  for (const Source *known = list->sources; known < list->sources + list->count; known++)
+    if (source->stamp && g_strcmp0 (known->stamp, source->stamp) == 0 && g_str_equal (known->place, source->place))
+      {
+        source->sha256 = known->sha256;
+        *same = known;
+        return TRUE;
+      }
+    else
+      size_is_known |= known->size == source->size;
+
+  if (find->shape == SHAPE_DRIVE && !size_is_known)
+    return TRUE;
+  if (!find_hash (find, ingest->intake->context, NULL, &source->sha256, error))
     return FALSE;
-  g_autoptr (SceneSet) scenes = scene_set_new ();
-  return record_contents (&(Recorder){ manifest, options, source.id, scenes }, contents, error)
-         && manifest_add_given_scenes (manifest, source.id, scenes, error);
+  for (const Source *known = list->sources; known < list->sources + list->count; known++)
+    if (sha256_equal (&known->sha256, &source->sha256))
+      *same = known;
+  return TRUE;
+}
+
+/* Scans a source, without reading the frames that are recorded for `earlier`, which may be NULL. */
+static Scan *
+scan_anew (const Ingest *ingest, const Find *find, const Source *earlier, GError **error)
+{
+  Manifest *manifest = ingest->intake->manifest;
+  Spool *spool = manifest_spool (manifest, error);
+  g_autoptr (FrameList) frames
+      = spool ? manifest_list_member_frames (manifest, earlier ? earlier->id : 0, error) : NULL;
+  if (!frames)
+    return NULL;
+  g_autoptr (GHashTable) known = g_hash_table_new (g_str_hash, g_str_equal);
+  for (gsize i = 0; i < frames->count; i++)
+    g_hash_table_insert (known, (gpointer)frames->frames[i].member, &frames->frames[i]);
+  return scan_source (find, ingest->options, spool, known, ingest->leftovers, error);
+}
+
+static gboolean
+hash_scanned (const Ingest *ingest, const Find *find, const Scan *scan, Sha256 *sha256, GError **error)
+{
+  g_autoptr (GHashTable) known = g_hash_table_new (g_str_hash, g_str_equal);
+  for (guint i = 0; i < scan->frames->len; i++)
+    g_hash_table_insert (known, (gpointer)scan_frame (scan, i)->record.member, &scan_frame (scan, i)->record.sha256);
+  return find_hash (find, ingest->intake->context, known, sha256, error);
+}
+
+static const Source *
+last_at_place (const SourceList *list, const char *place)
+{
+  for (gsize i = list->count; i-- > 0;)
+    if (g_str_equal (list->sources[i].place, place))
+      return &list->sources[i];
+  return NULL;
+}
+
+static gboolean
+check_untouched (Find *find, const Source *source, GError **error)
+{
+  Sha256 stamp;
+  return !source->stamp
+         || (find_stamp (find, &stamp, error)
+             && (g_str_equal (stamp.hex, source->stamp)
+                 || fail (error, "%s: it changed while it was read; wait until it is written", find->name)));
+}
+
+/* Reads a new source, or with `same` a recorded one again. One that gives nothing is left with the id 0. */
+static gboolean
+read_source (const Ingest *ingest, Find *find, const SourceList *list, const Source *same, Source *source,
+             GError **error)
+{
+  Manifest *manifest = ingest->intake->manifest;
+  const Source *earlier = same || find->shape != SHAPE_DRIVE ? same : last_at_place (list, source->place);
+  g_autoptr (Scan) scan = scan_anew (ingest, find, earlier, error);
+  if (!scan || (!*source->sha256.hex && !hash_scanned (ingest, find, scan, &source->sha256, error))
+      || !(same ? manifest_clear_source (manifest, source->id, error) : manifest_add_source (manifest, source, error))
+      || !record_source (ingest->intake, find, scan, ingest->options, source, error)
+      || !check_untouched (find, source, error))
+    return FALSE;
+  if (source->kind)
+    {
+      g_hash_table_add (ingest->fresh, GSIZE_TO_POINTER (source->id));
+      return manifest_update_source (manifest, source, error);
+    }
+  if (find->named || same)
+    return fail_for_no_source (find->name, error);
+  gint64 id = source->id;
+  source->id = 0;
+  return manifest_delete_source (manifest, id, error);
+}
+
+static gboolean
+keep_source (const Ingest *ingest, const Find *find, const Source *same, Source *source, GError **error)
+{
+  gboolean moved = !g_str_equal (same->place, source->place);
+  context_note (ingest->intake->context, "ingest: %s is in the dataset already%s%s", find->name,
+                moved ? ", and is now looked for here rather than at " : "", moved ? same->place : "");
+  source->kind = same->kind;
+  source->format = same->format;
+  source->options = same->options;
+  return (!moved && g_strcmp0 (same->stamp, source->stamp) == 0)
+         || manifest_update_source (ingest->intake->manifest, source, error);
+}
+
+static gboolean
+ingest_find (const Ingest *ingest, Find *find, GError **error)
+{
+  Intake *intake = ingest->intake;
+  Sha256 stamp;
+  g_autoptr (SourceList) list
+      = find_stamp (find, &stamp, error) ? manifest_list_sources (intake->manifest, error) : NULL;
+  Source source = { .kind = input_kind_name (INPUT_DRIVE),
+                    .format = "",
+                    .place = find->place,
+                    .size = find->size,
+                    .options = ingest->stored_options,
+                    .stamp = text_is_url (find->place) ? NULL : stamp.hex };
+  const Source *same;
+  if (!list || !identify (ingest, find, list, &source, &same, error))
+    return FALSE;
+  if (same && intake_has_source (intake, same->id))
+    return TRUE;
+
+  /* Naming a source without options, as when it has moved, leaves it those that it has. */
+  source.id = same ? same->id : 0;
+  gboolean as_it_is = same && (g_str_equal (same->options, source.options) || g_str_equal (source.options, NO_OPTIONS))
+                      && !ingest->replace;
+  if (!(as_it_is ? keep_source (ingest, find, same, &source, error)
+                 : read_source (ingest, find, list, same, &source, error)))
+    return FALSE;
+  if (source.id == 0)
+    return TRUE;
+  intake_add_source (intake, source.id, find->path);
+  return find->shares_place || (same && !ingest->replace && g_str_equal (same->place, source.place))
+         || supersede (intake, &source, find->name, ingest->replace, error);
+}
+
+static void
+note_leftovers (const Context *context, Leftovers *leftovers)
+{
+  GPtrArray *names = leftovers->names;
+  g_ptr_array_sort (names, text_compare_indirect);
+  g_autoptr (GString) shown = g_string_new (NULL);
+  for (guint i = 0; i < MIN (names->len, SHOWN_LEFTOVERS); i++)
+    g_string_append_printf (shown, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
+  if (names->len)
+    context_note (context, "ingest: passed over %s file%s in which no frame, log or table was recognised: %s%s",
+                  text_count (names->len).text, text_plural (names->len), shown->str,
+                  names->len > SHOWN_LEFTOVERS ? " and more; `gooseprep inspect --json` lists them" : "");
+  if (leftovers->label_files)
+    context_note (context, "ingest: passed over %s file%s of point or pixel labels",
+                  text_count (leftovers->label_files).text, text_plural (leftovers->label_files));
+}
+
+static gboolean
+note_rivals (Intake *intake, GError **error)
+{
+  gint64 rivals;
+  if (!manifest_count_rival_frames (intake->manifest, &rivals, error))
+    return FALSE;
+  if (rivals > 0)
+    context_note (intake->context,
+                  "ingest: for %s file%s sources offer different bytes; the first to be ingested stays, and a drive's "
+                  "file goes before a bag's message",
+                  text_count ((guint64)rivals).text, text_plural ((guint64)rivals));
+  return TRUE;
 }
 
 gboolean
-ingest_run (Manifest *manifest, const Context *context G_GNUC_UNUSED, const char *const *places,
-            const IngestOptions *options, GError **error)
+ingest_run (Manifest *manifest, const char *const *places, const IngestOptions *options, gboolean replace,
+            GError **error)
 {
-  gboolean changed = FALSE;
-  if (!manifest_begin (manifest, error))
+  g_autoptr (Intake) intake = intake_new (manifest, options->read.context);
+  g_autoptr (Leftovers) leftovers = leftovers_new ();
+  g_autoptr (GHashTable) fresh = g_hash_table_new (NULL, NULL);
+  g_autofree char *stored_options = ingest_options_store (options);
+  const Ingest ingest = { intake, options, stored_options, replace, leftovers, fresh };
+  g_autoptr (GPtrArray) finds = survey_all (&ingest, places, error);
+  if (!finds || !manifest_begin (manifest, error))
     return FALSE;
-  for (; *places; places++)
-    if (!ingest_file (manifest, *places, options, &changed, error))
+
+  gint64 changes = manifest_changes (manifest);
+  for (guint i = 0; i < finds->len; i++)
+    if (!ingest_find (&ingest, finds->pdata[i], error))
       return FALSE;
-  return !changed || manifest_commit (manifest, error);
+  note_leftovers (intake->context, leftovers);
+  if ((options->text.every && !every_make_scenes (intake, fresh, options, error)) || !bags_visit (intake, error)
+      || !note_rivals (intake, error) || !supply_drop_surplus (intake, replace ? NULL : "--replace", error)
+      || !supply_frames (intake, SUPPLY_AT_HAND, "ingest", error))
+    return FALSE;
+  return manifest_changes (manifest) == changes || manifest_commit (manifest, error);
 }

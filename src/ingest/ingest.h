@@ -4,6 +4,7 @@
 #include "ingest/options.h"
 #include "manifest/manifest.h"
 
-/* Records all of `places`, which are paths and URLs and end with NULL, or nothing. */
-gboolean ingest_run (Manifest *manifest, const Context *context, const char *const *places,
-                     const IngestOptions *options, GError **error);
+/* Records all of `places`, which are paths and URLs and end with NULL, or nothing. With `replace`, each is taken as it
+ * is now and with these options, whatever its place held before. */
+gboolean ingest_run (Manifest *manifest, const char *const *places, const IngestOptions *options, gboolean replace,
+                     GError **error);

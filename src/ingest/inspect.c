@@ -11,7 +11,7 @@ describe_span (json_object *description, gint64 first_ns, gint64 last_ns)
 }
 
 static void
-describe_north (const Track *track, json_object *description)
+describe_north (const LogTrack *track, json_object *description)
 {
   static const char *const names[] = { [NORTH_AUTO] = NULL, [NORTH_TRUE] = "true", [NORTH_GRID] = "grid" };
   gboolean doubtful;
@@ -25,7 +25,7 @@ describe_north (const Track *track, json_object *description)
 }
 
 static void
-describe_track (const Track *track, json_object *description)
+describe_track (const LogTrack *track, json_object *description)
 {
   guint count = track->fixes->len;
   json_set_text (description, "name", track->name);
@@ -68,13 +68,14 @@ describe_columns (const SceneSet *set, json_object *names)
     json_object_array_add (names, json_text (set->label_names->pdata[i]));
 }
 
-void
-inspect_describe (const Contents *contents, const InputFormat *format, json_object *description)
+static gboolean
+describe_part (Contents *contents, const InputFormat *format, const char *member G_GNUC_UNUSED, gpointer parts,
+               GError **error G_GNUC_UNUSED)
 {
+  json_object *description = json_append_object (parts);
   json_set_text (description, "name", contents->name);
   json_set_text (description, "kind", input_kind_name (format->kind));
   json_set_text (description, "format", format->name);
-  json_set_integer (description, "fixes", 0);
   json_set_integer (description, "scenes", (gint64)contents->scenes->count);
   json_set_integer (description, "labels", contents->labels->len);
   describe_columns (contents->scenes, json_add_array (description, "columns"));
@@ -83,7 +84,7 @@ inspect_describe (const Contents *contents, const InputFormat *format, json_obje
   json_object *tracks = json_add_array (description, "tracks");
   for (guint i = 0; i < contents->tracks->len; i++)
     {
-      const Track *track = contents->tracks->pdata[i];
+      const LogTrack *track = contents->tracks->pdata[i];
       describe_track (track, json_append_object (tracks));
       fixes += track->fixes->len;
     }
@@ -95,19 +96,98 @@ inspect_describe (const Contents *contents, const InputFormat *format, json_obje
   json_object *remarks = json_add_array (description, "remarks");
   for (guint i = 0; i < contents->remarks->len; i++)
     json_object_array_add (remarks, json_text (contents->remarks->pdata[i]));
+  return TRUE;
+}
+
+static void
+count_in (json_object *counts, const char *key)
+{
+  json_set_integer (counts, key, json_object_get_int64 (json_object_object_get (counts, key)) + 1);
+}
+
+static void
+describe_drive (const Find *find, const Scan *scan, json_object *description)
+{
+  json_set_text (description, "name", find->name);
+  json_set_text (description, "kind", input_kind_name (INPUT_DRIVE));
+  json_set_text (description, "format", scan->layout->name);
+  json_object *files = json_add_object (description, "files"), *drives = json_add_object (description, "drives");
+  gint64 scenes = 0, first_ns = G_MAXINT64, last_ns = G_MININT64, time_ns;
+  for (guint i = 0; i < scan->frames->len; i++)
+    {
+      const ScannedFrame *frame = scan_frame (scan, i);
+      count_in (files, frame->record.modality);
+      if (i > 0 && g_str_equal (frame->record.scene_id, frame[-1].record.scene_id))
+        continue;
+      scenes++;
+      count_in (drives, frame->drive);
+      if (utc_from_scene_id (frame->record.scene_id, &time_ns))
+        {
+          first_ns = MIN (first_ns, time_ns);
+          last_ns = MAX (last_ns, time_ns);
+        }
+    }
+  json_set_integer (description, "scenes", scenes);
+  if (first_ns <= last_ns)
+    describe_span (json_add_object (description, "frames"), first_ns, last_ns);
+}
+
+/* Appends the description of each drive to `drives`, unless that is NULL. */
+static gboolean
+inspect (const char *path, const IngestOptions *options, PartFunc func, gpointer data, json_object *drives,
+         Leftovers *leftovers, GError **error)
+{
+  if (text_is_url (path))
+    {
+      g_autofree char *name = text_redact_url (path);
+      return fail (error, "%s: `inspect` has no dataset to download into; download it first, or give it to `ingest`",
+                   name);
+    }
+  g_autoptr (GPtrArray) finds = g_ptr_array_new_with_free_func ((GDestroyNotify)find_free);
+  if (!survey (path, path, NULL, options, finds, leftovers, error))
+    return FALSE;
+  for (guint i = 0; i < finds->len; i++)
+    {
+      Find *find = finds->pdata[i];
+      Sha256 stamp;
+      g_autoptr (Scan) scan
+          = find_stamp (find, &stamp, error) ? scan_source (find, options, NULL, NULL, leftovers, error) : NULL;
+      if (scan && scan->layout && drives)
+        describe_drive (find, scan, json_append_object (drives));
+      if (!scan || !scan_read_parts (scan, find, options, func, data, error))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 gboolean
-ingest_inspect (const char *place, const IngestOptions *options, InspectFunc func, gpointer data, GError **error)
+inspect_each_part (const char *path, const IngestOptions *options, PartFunc func, gpointer data, GError **error)
 {
-  g_autoptr (Input) input = input_open (place, NULL, error);
-  if (!input)
-    return FALSE;
-  const InputFormat *format = format_recognise (input, options->kind, &options->read);
-  if (!format)
-    return fail (error, "%s: this is no log, bag or table that gooseprep knows", place);
-  g_autoptr (Contents) contents = contents_read (input, format, options, error);
-  if (contents)
-    func (contents, format, data);
-  return contents != NULL;
+  g_autoptr (Leftovers) leftovers = leftovers_new ();
+  return inspect (path, options, func, data, NULL, leftovers, error);
+}
+
+json_object *
+inspect_describe (const char *path, const IngestOptions *options, GError **error)
+{
+  g_autoptr (Leftovers) leftovers = leftovers_new ();
+  g_autoptr (json_object) description = json_object_new_object ();
+  json_object *parts = json_add_array (description, "parts");
+  if (!inspect (path, options, describe_part, parts, parts, leftovers, error)
+      || (json_object_array_length (parts) == 0 && !fail_for_no_source (path, error)))
+    return NULL;
+
+  json_set_integer (description, "label_files", (gint64)leftovers->label_files);
+  json_object *names = json_add_array (description, "passed_over");
+  g_ptr_array_sort (leftovers->names, text_compare_indirect);
+  for (guint i = 0; i < leftovers->names->len; i++)
+    json_object_array_add (names, json_text (leftovers->names->pdata[i]));
+
+  /* Whoever inspects one log need not look into a list. */
+  if (json_object_array_length (parts) == 1)
+    {
+      json_object_object_foreach (json_object_array_get_idx (parts, 0), key, value)
+          json_object_object_add (description, key, json_object_get (value));
+    }
+  return g_steal_pointer (&description);
 }

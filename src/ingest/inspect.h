@@ -2,13 +2,11 @@
 #pragma once
 
 #include "base/json.h"
-#include "ingest/contents.h"
+#include "ingest/scan.h"
 
-/* Is shown each log, table and bag of the input. */
-typedef void (*InspectFunc) (const Contents *contents, const InputFormat *format, gpointer data);
-
-gboolean ingest_inspect (const char *place, const IngestOptions *options, InspectFunc func, gpointer data,
-                         GError **error);
+/* Shows `func` each log, table and bag at `path`. */
+gboolean inspect_each_part (const char *path, const IngestOptions *options, PartFunc func, gpointer data,
+                            GError **error);
 
 /* The keys are those of gooseprep-inspect(1). */
-void inspect_describe (const Contents *contents, const InputFormat *format, json_object *description);
+json_object *inspect_describe (const char *path, const IngestOptions *options, GError **error);

@@ -18,7 +18,7 @@ epoch_of (const IngestOptions *options, gint64 time_ns)
 }
 
 static gboolean
-shift_track (DatumShift *shift, Track *track, const IngestOptions *options, GError **error)
+shift_track (DatumShift *shift, LogTrack *track, const IngestOptions *options, GError **error)
 {
   for (guint i = 0; i < track->fixes->len; i++)
     {
@@ -123,7 +123,7 @@ record_labels (const Recorder *recorder, const GArray *labels, GError **error)
 }
 
 static gboolean
-record_track (const Recorder *recorder, const char *file_name, const Track *track, GError **error)
+record_track (const Recorder *recorder, const char *file_name, const LogTrack *track, GError **error)
 {
   const Context *context = recorder->options->read.context;
   guint count = track->fixes->len;

@@ -18,20 +18,20 @@
 /* Less than this is a standing receiver's noise, not a direction. */
 #define COURSE_BASE_M 2.0
 
-Track *
+LogTrack *
 track_new (const TrackInfo *info)
 {
-  Track *track = g_new (Track, 1);
-  *track = (Track){ .name = g_strdup (info->name),
-                    .kind = info->kind,
-                    .north_stated = info->north_stated,
-                    .fixes = g_array_new (FALSE, FALSE, sizeof (Fix)),
-                    .check = { .offset_deg = NAN, .convergence_deg = NAN } };
+  LogTrack *track = g_new (LogTrack, 1);
+  *track = (LogTrack){ .name = g_strdup (info->name),
+                       .kind = info->kind,
+                       .north_stated = info->north_stated,
+                       .fixes = g_array_new (FALSE, FALSE, sizeof (Fix)),
+                       .check = { .offset_deg = NAN, .convergence_deg = NAN } };
   return track;
 }
 
 void
-track_free (Track *track)
+track_free (LogTrack *track)
 {
   g_array_unref (track->fixes);
   g_free (track->name);
@@ -49,7 +49,7 @@ compare_fixes (gconstpointer a, gconstpointer b)
 }
 
 static void
-put_in_order (Track *track)
+put_in_order (LogTrack *track)
 {
   guint count = track->fixes->len, ordered = 1, kept = 1;
   while (ordered < count && compare_fixes (track_fix (track, ordered - 1), track_fix (track, ordered)) <= 0)
@@ -84,7 +84,7 @@ course_true_deg (const Fix *from, const Fix *to)
 
 /* Heading less course, for each straight. Reversing counts like driving forward. */
 static GArray *
-offsets_on_straights (const Track *track)
+offsets_on_straights (const LogTrack *track)
 {
   GArray *offsets_deg = g_array_new (FALSE, FALSE, sizeof (double));
   const Fix *start = track_fix (track, 0), *end = start + track->fixes->len;
@@ -117,7 +117,7 @@ compare_reals (gconstpointer a, gconstpointer b)
 
 /* The map that a track's grid headings would belong to: that of --crs, or else the UTM zone in which it starts. */
 static Projection *
-open_grid (const Track *track, const IngestOptions *options, GError **error)
+open_grid (const LogTrack *track, const IngestOptions *options, GError **error)
 {
   int zone = (int)(wrap_360 (track_fix (track, 0)->lon + 180) / 6) + 1;
   g_autofree char *utm = g_strdup_printf ("+proj=utm +zone=%d +ellps=GRS80 +type=crs", zone);
@@ -126,7 +126,7 @@ open_grid (const Track *track, const IngestOptions *options, GError **error)
 
 /* The offset tells the north if it is near one of the two and, for all its scatter, clearly not the other. */
 static void
-check_north (Track *track, GArray *offsets_deg, Projection *grid)
+check_north (LogTrack *track, GArray *offsets_deg, Projection *grid)
 {
   guint count = offsets_deg->len;
   g_array_sort (offsets_deg, compare_reals);
@@ -148,7 +148,7 @@ check_north (Track *track, GArray *offsets_deg, Projection *grid)
 }
 
 static void
-turn_to_true_north (Track *track, Projection *grid)
+turn_to_true_north (LogTrack *track, Projection *grid)
 {
   /* The convergence changes by a ten-thousandth of a degree in this distance. */
   const double reach_m = 10;
@@ -166,7 +166,7 @@ turn_to_true_north (Track *track, Projection *grid)
 }
 
 static gboolean
-settle_north (Track *track, const IngestOptions *options, GError **error)
+settle_north (LogTrack *track, const IngestOptions *options, GError **error)
 {
   g_autoptr (GArray) offsets_deg = offsets_on_straights (track);
   track->north = options->north == NORTH_GRID ? NORTH_GRID : NORTH_TRUE;
@@ -187,7 +187,7 @@ settle_north (Track *track, const IngestOptions *options, GError **error)
 
 /* Moves each fix from the antenna to the vehicle's origin. One without a heading faces along the stretch it is on. */
 static gboolean
-apply_lever_arm (Track *track, double forward_m, double left_m, GError **error)
+apply_lever_arm (LogTrack *track, double forward_m, double left_m, GError **error)
 {
   double length_m = hypot (forward_m, left_m), bearing_deg = atan2 (-left_m, forward_m) / RAD_PER_DEG;
   double course_deg = NAN;
@@ -210,7 +210,7 @@ apply_lever_arm (Track *track, double forward_m, double left_m, GError **error)
 }
 
 gboolean
-track_correct (Track *track, const IngestOptions *options, GError **error)
+track_correct (LogTrack *track, const IngestOptions *options, GError **error)
 {
   if (track->fixes->len == 0)
     return TRUE;
@@ -227,7 +227,7 @@ track_correct (Track *track, const IngestOptions *options, GError **error)
 }
 
 char *
-track_describe_north (const Track *track, gboolean *doubtful)
+track_describe_north (const LogTrack *track, gboolean *doubtful)
 {
   const NorthCheck *check = &track->check;
   const char *taken = track->north == NORTH_GRID ? "grid" : "true",
@@ -263,7 +263,7 @@ track_describe_north (const Track *track, gboolean *doubtful)
 
 /* Times are counted from the first fix, so that a jittering clock does not stretch the steps. */
 static void
-sample_by_time (const Track *track, gint64 every_ns, GArray *times_ns)
+sample_by_time (const LogTrack *track, gint64 every_ns, GArray *times_ns)
 {
   gint64 first_ns = track_fix (track, 0)->time_ns, next_step = 0;
   for (guint i = 0; i < track->fixes->len; i++)
@@ -282,7 +282,7 @@ sample_by_time (const Track *track, gint64 every_ns, GArray *times_ns)
 
 /* In a straight line from the last scene, so that the noise of a standing receiver does not add up to a way. */
 static void
-sample_by_distance (const Track *track, double every_m, GArray *times_ns)
+sample_by_distance (const LogTrack *track, double every_m, GArray *times_ns)
 {
   const double rounding_m = 0.001;
   const Fix *last = NULL;
@@ -295,7 +295,7 @@ sample_by_distance (const Track *track, double every_m, GArray *times_ns)
 }
 
 void
-track_sample (const Track *track, double every_m, gint64 every_ns, GArray *times_ns)
+track_sample (const LogTrack *track, double every_m, gint64 every_ns, GArray *times_ns)
 {
   if (every_m > 0)
     sample_by_distance (track, every_m, times_ns);

@@ -25,25 +25,25 @@ typedef struct
   gboolean has_headings;
   NorthCheck check;
   North north; /* that the headings were taken to count from */
-} Track;
+} LogTrack;
 
-Track *track_new (const TrackInfo *info);
-void track_free (Track *track);
+LogTrack *track_new (const TrackInfo *info);
+void track_free (LogTrack *track);
 
 static inline Fix *
-track_fix (const Track *track, guint index)
+track_fix (const LogTrack *track, guint index)
 {
   return &g_array_index (track->fixes, Fix, index);
 }
 
 /* Puts the fixes in strictly rising order of time, and applies the clock offset, the north and the lever arm. */
-gboolean track_correct (Track *track, const IngestOptions *options, GError **error);
+gboolean track_correct (LogTrack *track, const IngestOptions *options, GError **error);
 
 /* What the check found and what was done, in words. NULL for a track without headings. `doubtful` tells whether the
  * user has to look into it. */
-char *track_describe_north (const Track *track, gboolean *doubtful);
+char *track_describe_north (const LogTrack *track, gboolean *doubtful);
 
 /* Appends the times (gint64) of fixes that lie `every_m` or else `every_ns` apart, starting with the first. */
-void track_sample (const Track *track, double every_m, gint64 every_ns, GArray *times_ns);
+void track_sample (const LogTrack *track, double every_m, gint64 every_ns, GArray *times_ns);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Track, track_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (LogTrack, track_free)

@@ -8,6 +8,12 @@ enum
   FIXES_PER_INSERT = 128,
 };
 
+gint64
+manifest_changes (Manifest *manifest)
+{
+  return sqlite3_total_changes64 (manifest->db);
+}
+
 static const char *
 keep (SourceList *list, const char *text)
 {
@@ -72,14 +78,29 @@ manifest_add_source (Manifest *manifest, Source *source, GError **error)
 gboolean
 manifest_update_source (Manifest *manifest, const Source *source, GError **error)
 {
-  return db_run (manifest, error, "UPDATE source SET kind = ?, format = ?, place = ?, stamp = ? WHERE id = ?", "tttti",
-                 source->kind, source->format, source->place, source->stamp, source->id);
+  return db_run (manifest, error,
+                 "UPDATE source SET kind = ?, format = ?, place = ?, options = ?, stamp = ? WHERE id = ?", "ttttti",
+                 source->kind, source->format, source->place, source->options, source->stamp, source->id);
 }
 
 gboolean
 manifest_delete_source (Manifest *manifest, gint64 source_id, GError **error)
 {
   return db_run (manifest, error, "DELETE FROM source WHERE id = ?", "i", source_id);
+}
+
+gboolean
+manifest_clear_source (Manifest *manifest, gint64 source_id, GError **error)
+{
+  static const char *const tables[]
+      = { "given_scene", "given_label", "given_span", "track", "calibration", "calibration_file", "bag" };
+  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
+    {
+      g_autofree char *sql = g_strdup_printf ("DELETE FROM %s WHERE source_id = ?", tables[i]);
+      if (!db_run (manifest, error, sql, "i", source_id))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 gboolean
@@ -94,6 +115,8 @@ manifest_sources_overlap (Manifest *manifest, gint64 one_id, gint64 other_id, gb
                    " OR EXISTS (SELECT 1 FROM given_span AS a, given_span AS b WHERE a.source_id = ?1"
                    "            AND b.source_id = ?2 AND a.from_ns <= b.to_ns AND b.from_ns <= a.to_ns)"
                    " OR EXISTS (SELECT 1 FROM track AS a, track AS b WHERE a.source_id = ?1"
+                   "            AND b.source_id = ?2 AND a.first_ns <= b.last_ns AND b.first_ns <= a.last_ns)"
+                   " OR EXISTS (SELECT 1 FROM bag AS a, bag AS b WHERE a.source_id = ?1"
                    "            AND b.source_id = ?2 AND a.first_ns <= b.last_ns AND b.first_ns <= a.last_ns)",
                    "ii", one_id, other_id))
     return FALSE;
@@ -115,6 +138,16 @@ manifest_add_given_scenes (Manifest *manifest, gint64 source_id, const SceneSet 
           return FALSE;
       }
   return TRUE;
+}
+
+gboolean
+manifest_add_timed_scene (Manifest *manifest, gint64 source_id, const char *scene_id, gint64 time_ns, const char *drive,
+                          GError **error)
+{
+  return db_run (manifest, error,
+                 "INSERT INTO given_scene (source_id, scene_id, timestamp_ns, drive) VALUES (?, ?, ?, ?)"
+                 " ON CONFLICT DO NOTHING",
+                 "itit", source_id, scene_id, time_ns, drive);
 }
 
 gboolean
@@ -175,6 +208,52 @@ manifest_add_track (Manifest *manifest, gint64 source_id, const char *name, Trac
   gsize rest = count % FIXES_PER_INSERT;
   return insert_fixes (manifest, track_id, fixes, count - rest, FIXES_PER_INSERT, error)
          && insert_fixes (manifest, track_id, fixes + count - rest, rest, 1, error);
+}
+
+GArray *
+manifest_list_source_tracks (Manifest *manifest, GError **error)
+{
+  g_autoptr (GArray) tracks = g_array_new (FALSE, FALSE, sizeof (SourceTrack));
+  g_auto (Rows) rows
+      = db_query (manifest,
+                  "SELECT t.id, first_ns, last_ns, source_id FROM track AS t JOIN source AS s ON s.id = source_id"
+                  " ORDER BY t.kind = 'gnss', first_ns, last_ns DESC, sha256, t.id",
+                  "");
+  while (rows_next (&rows))
+    {
+      SourceTrack each = { .track = { .id = rows_integer (&rows, 0),
+                                      .first_ns = rows_integer (&rows, 1),
+                                      .last_ns = rows_integer (&rows, 2) },
+                           .source_id = rows_integer (&rows, 3) };
+      g_array_append_val (tracks, each);
+    }
+  return rows_check (&rows, error) ? g_steal_pointer (&tracks) : NULL;
+}
+
+gboolean
+manifest_load_fixes (Manifest *manifest, gint64 track_id, gint64 from_ns, gint64 to_ns, GArray *fixes, GError **error)
+{
+  g_auto (Rows) rows = db_query (
+      manifest, "SELECT time_ns, lat, lon FROM fix WHERE track_id = ? AND time_ns BETWEEN ? AND ? ORDER BY time_ns",
+      "iii", track_id, from_ns, to_ns);
+  while (rows_next (&rows))
+    {
+      Fix fix = { .time_ns = rows_integer (&rows, 0), .lat = rows_real (&rows, 1), .lon = rows_real (&rows, 2) };
+      g_array_append_val (fixes, fix);
+    }
+  return rows_check (&rows, error);
+}
+
+gboolean
+manifest_add_calibration_file (Manifest *manifest, gint64 source_id, const char *text, GError **error)
+{
+  return db_run (manifest, error, "INSERT INTO calibration_file VALUES (?, ?)", "it", source_id, text);
+}
+
+gboolean
+manifest_count_calibration_files (Manifest *manifest, gint64 *different, GError **error)
+{
+  return db_integer (manifest, different, error, "SELECT count(DISTINCT text) FROM calibration_file", "");
 }
 
 gboolean

@@ -1,9 +1,7 @@
 /* The dataset's sources, and the scenes, labels and fixes that each gave. */
 #pragma once
 
-#include "base/fix.h"
-#include "base/scene.h"
-#include "manifest/manifest.h"
+#include "manifest/located.h"
 
 typedef struct
 {
@@ -23,6 +21,9 @@ typedef struct
   GStringChunk *strings;
 } SourceList;
 
+/* Grows with every row that is written, which tells whether there is anything to commit. */
+gint64 manifest_changes (Manifest *manifest);
+
 /* In the order in which they were recorded. */
 SourceList *manifest_list_sources (Manifest *manifest, GError **error);
 void source_list_free (SourceList *list);
@@ -33,11 +34,14 @@ const Source *source_list_find (const SourceList *list, gint64 id);
 /* Gives the source its id. */
 gboolean manifest_add_source (Manifest *manifest, Source *source, GError **error);
 
-/* Records its kind, format, place and stamp anew. */
+/* Records its kind, format, place, options and stamp anew. */
 gboolean manifest_update_source (Manifest *manifest, const Source *source, GError **error);
 
 /* With all its facts. The ledger has to let go of its files before the commit. */
 gboolean manifest_delete_source (Manifest *manifest, gint64 source_id, GError **error);
+
+/* Forgets all that depends on its options: everything but the frames that are files. */
+gboolean manifest_clear_source (Manifest *manifest, gint64 source_id, GError **error);
 
 /* Whether two sources speak of a same scene or a same time. */
 gboolean manifest_sources_overlap (Manifest *manifest, gint64 one_id, gint64 other_id, gboolean *overlap,
@@ -45,6 +49,10 @@ gboolean manifest_sources_overlap (Manifest *manifest, gint64 one_id, gint64 oth
 
 /* With their labels. The ids are distinct, and new to the source. */
 gboolean manifest_add_given_scenes (Manifest *manifest, gint64 source_id, const SceneSet *scenes, GError **error);
+
+/* A scene of which only the time and the drive are known, unless the source has it already. */
+gboolean manifest_add_timed_scene (Manifest *manifest, gint64 source_id, const char *scene_id, gint64 time_ns,
+                                   const char *drive, GError **error);
 
 gboolean manifest_add_given_label (Manifest *manifest, gint64 source_id, const char *scene_id, const char *name,
                                    const char *value, GError **error);
@@ -54,6 +62,22 @@ gboolean manifest_add_given_span (Manifest *manifest, gint64 source_id, gint64 f
 /* At least one fix, in strictly rising order of time. */
 gboolean manifest_add_track (Manifest *manifest, gint64 source_id, const char *name, TrackKind kind, const Fix *fixes,
                              gsize count, GError **error);
+
+typedef struct
+{
+  Track track;
+  gint64 source_id;
+} SourceTrack;
+
+/* SourceTrack: INS before GNSS, then in an order that depends on their content alone. */
+GArray *manifest_list_source_tracks (Manifest *manifest, GError **error);
+
+/* Appends a track's fixes from one time to another: their times and positions only. */
+gboolean manifest_load_fixes (Manifest *manifest, gint64 track_id, gint64 from_ns, gint64 to_ns, GArray *fixes,
+                              GError **error);
+
+gboolean manifest_add_calibration_file (Manifest *manifest, gint64 source_id, const char *text, GError **error);
+gboolean manifest_count_calibration_files (Manifest *manifest, gint64 *different, GError **error);
 
 /* `value` is JSON. */
 gboolean manifest_add_calibration (Manifest *manifest, gint64 source_id, const char *key, const char *value,

@@ -1,0 +1,43 @@
+-- The chosen frames that the ledger does not hold as it should, for manifest_list_due_frames.
+WITH
+  suspect AS (
+    SELECT scene_id, modality FROM unsettled CROSS JOIN frame USING (scene_id)
+    UNION SELECT scene_id, modality FROM file WHERE lost AND source_id IS NOT NULL
+    UNION SELECT scene_id, modality FROM frame WHERE lidar_frame = 'sensor'),
+
+  -- As with frames, the first bag to be ingested has the say.
+  bag_mounting AS MATERIALIZED (
+    SELECT bag.id AS bag_id, mounting, row_number() OVER (ORDER BY run_id, sha256, member) AS place
+    FROM bag JOIN source ON source.id = source_id WHERE mounting IS NOT NULL),
+  rig_mounting AS MATERIALIZED (
+    SELECT rig, mounting, min(place)
+    FROM bag_mounting CROSS JOIN bag_visit USING (bag_id) CROSS JOIN frame USING (scene_id)
+    WHERE lidar_frame = 'sensor' GROUP BY rig),
+
+  -- A sweep's mounting is that of a bag of its time, or else the setting's, or else that of its rig at another time.
+  wanted AS MATERIALIZED (
+    SELECT f.*, iif(lidar_frame = 'sensor',
+                    coalesce((SELECT mounting FROM bag_visit AS v CROSS JOIN bag_mounting AS m ON m.bag_id = v.bag_id
+                              WHERE v.scene_id = f.scene_id ORDER BY place),
+                             nullif(?1, ''),
+                             (SELECT mounting FROM rig_mounting WHERE rig = f.rig)),
+                    NULL) AS mounting
+    FROM suspect CROSS JOIN chosen_frame AS f USING (scene_id, modality)),
+
+  compared AS (
+    SELECT w.*, w.sha256 || ' ' || mounting AS fingerprint, l.source_id AS held_source_id, l.lost,
+           l.path = w.modality || '/' || w.scene_id || '.' || extension AS same_path,
+           coalesce(l.fingerprint, l.sha256) AS held
+    FROM wanted AS w LEFT JOIN file AS l USING (scene_id, modality)
+    WHERE l.path IS NULL OR l.source_id IS NOT NULL), -- a crop that gooseprep has cut stays
+
+  judged AS (
+    SELECT *, CASE WHEN same_path AND held = coalesce(fingerprint, sha256) THEN iif(lost, 1, 3)
+                   WHEN same_path AND held = sha256 AND NOT lost THEN 2
+                   ELSE 0 END AS holding
+    FROM compared)
+
+SELECT source_id, scene_id, modality, extension, size, sha256, lidar_frame, rig, member, changed_ns, bag_id, time_ns,
+       gap_ns, mounting, fingerprint, holding
+FROM judged WHERE holding <> 3 OR held_source_id <> source_id
+ORDER BY source_id, bag_id, time_ns, scene_id, modality

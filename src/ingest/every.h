@@ -1,0 +1,11 @@
+/* Scenes at steps of distance or time along logs and bags.
+ *
+ * A stretch of time gets its scenes once, however many sources cover it: from a bag with frames if there is one, or
+ * else from an INS track, or else from a receiver's. */
+#pragma once
+
+#include "ingest/intake.h"
+#include "ingest/options.h"
+
+/* `fresh` is the set of the ids of the sources that were just read with `options`. */
+gboolean every_make_scenes (Intake *intake, GHashTable *fresh, const IngestOptions *options, GError **error);

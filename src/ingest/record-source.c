@@ -1,0 +1,172 @@
+#include "ingest/record-source.h"
+
+#include "base/error.h"
+#include "base/utc.h"
+#include "ingest/mounting.h"
+#include "ingest/record.h"
+#include "manifest/files.h"
+
+#include <math.h>
+
+typedef struct
+{
+  Recorder recorder;
+  Intake *intake;
+  const Find *find;
+  Source *source;
+} Recording;
+
+static gboolean
+record_bag (const Recorder *recorder, const Contents *contents, const char *member, GError **error)
+{
+  BagRecord bag = { .source_id = recorder->source_id,
+                    .member = (char *)member,
+                    .first_ns = contents->has_frames ? contents->first_frame_ns : G_MAXINT64,
+                    .last_ns = contents->has_frames ? contents->last_frame_ns : G_MININT64,
+                    .has_frames = contents->has_frames };
+  for (guint i = 0; !contents->has_frames && i < contents->tracks->len; i++)
+    {
+      const LogTrack *track = contents->tracks->pdata[i];
+      if (track->fixes->len == 0)
+        continue;
+      bag.first_ns = MIN (bag.first_ns, track_fix (track, 0)->time_ns);
+      bag.last_ns = MAX (bag.last_ns, track_fix (track, track->fixes->len - 1)->time_ns);
+    }
+  if (contents->has_frames && !recorder->options->text.every)
+    context_note (recorder->options->read.context,
+                  "ingest: %s: frames from %s to %s, for the scenes of that time; --every makes new ones",
+                  contents->name, utc_date_time (bag.first_ns).text, utc_date_time (bag.last_ns).text);
+  g_autofree char *mounting = contents->has_mounting ? mounting_spell (&contents->mounting) : NULL;
+  return manifest_add_bag (recorder->manifest, &bag, mounting, error);
+}
+
+static gboolean
+record_part (Contents *contents, const InputFormat *format, const char *member, gpointer data, GError **error)
+{
+  Recording *recording = data;
+  if (contents_are_empty (contents))
+    {
+      g_autoptr (GString) why = g_string_new (NULL);
+      g_string_printf (why, "%s: it holds no position, scene, label or frame", contents->name);
+      contents_explain_emptiness (contents, why);
+      if (recording->find->named && !*member)
+        return fail (error, "%s", why->str);
+      context_warn (recording->intake->context, "%s", why->str);
+      return TRUE;
+    }
+  if (!recording->source->kind)
+    {
+      recording->source->kind = input_kind_name (format->kind);
+      recording->source->format = format->name;
+    }
+  return record_contents (&recording->recorder, contents, error)
+         && ((!contents->has_frames && !contents->has_mounting)
+             || record_bag (&recording->recorder, contents, member, error));
+}
+
+/* Gives the frame's scene what the frame tells and the source's own table has not. */
+static void
+describe_scene (SceneSet *scenes, const Scan *scan, const char *drive, FrameRecord *frame)
+{
+  Scene *scene = scenes_find_or_add (scenes, frame->scene_id);
+  gint64 time_ns;
+  if (scene->timestamp_ns == SCENE_UNKNOWN && utc_from_scene_id (frame->scene_id, &time_ns))
+    scene->timestamp_ns = time_ns;
+  /* A finished dataset's folder holds many drives. */
+  if (!scene->drive && !scan->has_scene_table)
+    scene->drive = scene_set_intern (scenes, drive);
+  if (frame->lidar_frame && scan->has_scene_table && g_strcmp0 (scene->lidar_frame, LIDAR_FRAME_SENSOR) == 0)
+    frame->lidar_frame = LIDAR_FRAME_SENSOR;
+  if (frame->lidar_frame)
+    scene->lidar_frame = frame->lidar_frame;
+}
+
+static gboolean
+has_window (SceneSet *scenes, const char *scene_id)
+{
+  const Scene *scene = scene_set_find (scenes, scene_id);
+  return scene && !isnan (scene->tile_utm_e0);
+}
+
+static gboolean
+record_frames (Recording *recording, const Scan *scan, GError **error)
+{
+  SceneSet *scenes = recording->recorder.scenes;
+  guint64 frames = 0, scene_count = 0, timeless = 0, unplaced = 0;
+  const char *last_id = NULL;
+  for (guint i = 0; i < scan->frames->len; i++)
+    {
+      const ScannedFrame *scanned = scan_frame (scan, i);
+      FrameRecord frame = scanned->record;
+      if (g_str_equal (frame.modality, MODALITY_AERIAL) && !has_window (scenes, frame.scene_id))
+        {
+          unplaced++;
+          continue;
+        }
+      frame.source_id = recording->source->id;
+      describe_scene (scenes, scan, scanned->drive, &frame);
+      if (scanned->is_spooled)
+        intake_keep (recording->intake, &frame, &(Spooled){ .number = scanned->spool_number });
+      if (!manifest_add_frame (recording->intake->manifest, &frame, error))
+        return FALSE;
+
+      frames++;
+      if (g_strcmp0 (last_id, frame.scene_id) == 0)
+        continue;
+      last_id = frame.scene_id;
+      scene_count++;
+      timeless += !scan->has_scene_table && scene_set_find (scenes, last_id)->timestamp_ns == SCENE_UNKNOWN;
+    }
+
+  const Context *context = recording->intake->context;
+  const char *name = recording->find->name;
+  if (unplaced)
+    context_warn (context, "%s: left out %s crop%s whose window no metadata/scenes.csv beside them gives", name,
+                  text_count (unplaced).text, text_plural (unplaced));
+  if (timeless)
+    context_warn (context,
+                  "%s: the names of %s scene%s are no times in nanoseconds, so only a scene table can place them", name,
+                  text_count (timeless).text, text_plural (timeless));
+  if (frames)
+    {
+      context_note (context, "ingest: %s: %s file%s of %s scene%s, in the %s layout", name, text_count (frames).text,
+                    text_plural (frames), text_count (scene_count).text, text_plural (scene_count), scan->layout->name);
+      recording->source->kind = input_kind_name (INPUT_DRIVE);
+      recording->source->format = scan->layout->name;
+    }
+  return TRUE;
+}
+
+static gboolean
+record_calibration_file (Recording *recording, const Scan *scan, GError **error)
+{
+  Manifest *manifest = recording->intake->manifest;
+  gint64 different;
+  if (!manifest_add_calibration_file (manifest, recording->source->id, scan->calibration, error)
+      || !manifest_count_calibration_files (manifest, &different, error))
+    return FALSE;
+  if (different > 1 || scan->calibrations_differ)
+    context_warn (recording->intake->context,
+                  "%s: the drives' calibration.yaml differ, and a dataset has one: that of the first to be ingested",
+                  recording->find->name);
+  return TRUE;
+}
+
+gboolean
+record_source (Intake *intake, const Find *find, const Scan *scan, const IngestOptions *options, Source *source,
+               GError **error)
+{
+  g_autoptr (SceneSet) scenes = scene_set_new ();
+  Recording recording = { { intake->manifest, options, source->id, scenes }, intake, find, source };
+  source->kind = source->format = NULL;
+  if (!scan_read_parts (scan, find, options, record_part, &recording, error)
+      || !record_frames (&recording, scan, error))
+    return FALSE;
+  if ((source->kind || scan->calibration) && (find->shape == SHAPE_DRIVE || !source->kind))
+    {
+      source->kind = input_kind_name (INPUT_DRIVE);
+      source->format = (scan->layout ? scan->layout : &layout_plain)->name;
+    }
+  return (!scan->calibration || record_calibration_file (&recording, scan, error))
+         && manifest_add_given_scenes (intake->manifest, source->id, scenes, error);
+}

@@ -1,0 +1,9 @@
+/* Making the dataset's sensor files what its sources and settings say they are. */
+#pragma once
+
+#include "base/context.h"
+#include "manifest/manifest.h"
+
+/* Puts back the files that are marked lost, fetches those that `ingest` or `remove` could not reach, and gives sweeps
+ * their mounting. With nothing to do it costs one query, and changes nothing. */
+gboolean ingest_restore (Manifest *manifest, const Context *context, GError **error);

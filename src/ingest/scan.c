@@ -1,0 +1,320 @@
+#include "ingest/scan.h"
+
+#include "base/error.h"
+#include "base/file.h"
+
+#include <string.h>
+
+#define LFS_POINTER "version https://git-lfs"
+#define LFS_POINTER_MAX_BYTES 1024
+
+gboolean
+spool_member (Spool *spool, const Member *member, Spooled *file, GError **error)
+{
+  if (member->file)
+    return spool_copy (spool, member->file, file, error);
+  g_autoptr (SpoolWriter) writer = spool_writer_new (spool, error);
+  if (!writer)
+    return FALSE;
+  g_autofree char *block = g_malloc (FILE_BLOCK_SIZE);
+  for (gssize got; (got = member->read (member->read_data, block, FILE_BLOCK_SIZE, error)) != 0;)
+    if (got < 0 || !spool_writer_add (writer, block, (gsize)got, error))
+      return FALSE;
+  return spool_writer_finish (writer, file, error);
+}
+
+typedef struct
+{
+  Scan *scan;
+  const IngestOptions *options;
+  Spool *spool;
+  GHashTable *known;
+  Leftovers *leftovers;
+  const char *own_name; /* of a drive whose files lie at the top */
+  Progress *progress;
+  GMutex lock; /* for `scan` and `leftovers` */
+} Scanning;
+
+static gboolean
+check_frame (const Member *member, const DriveFile *file, GError **error)
+{
+  const char *camera = g_str_has_prefix (file->modality, MODALITY_CAMERAS) ? strchr (file->modality, '/') + 1 : NULL;
+  if (!text_check_name (file->scene_id, "scene id", error)
+      || (camera && !text_check_name (camera, "camera's name", error)))
+    return fail_in (error, "%s: ", member->name);
+  if (!member->is_regular)
+    return fail (error,
+                 "%s: this is a link or a special file, and holds no frame; put the file itself there (tar: "
+                 "--dereference --hard-dereference)",
+                 member->name);
+  if (member->size == 0)
+    return fail (error, "%s: the file is empty; copy it again, or delete it", member->name);
+  if (member->size > (guint64)SCAN_MAX_FRAME_MIB << 20)
+    return fail (error, "%s: it is larger than the limit of %d MiB for a frame; take it out", member->name,
+                 SCAN_MAX_FRAME_MIB);
+  return TRUE;
+}
+
+static gboolean
+check_sweep_size (const Member *member, const DriveFile *file, GError **error)
+{
+  return !file->lidar_frame || member->size % SWEEP_POINT_BYTES == 0
+         || fail (error,
+                  "%s: its %s bytes are no multiple of 16, the size of a point (x, y, z and intensity as float32); it "
+                  "is cut short, or has other fields",
+                  member->name, text_count (member->size).text);
+}
+
+static gboolean
+copy_frame (Spool *spool, const Member *member, ScannedFrame *frame, GError **error)
+{
+  Spooled file;
+  if (!spool_member (spool, member, &file, error))
+    return FALSE;
+  if (file.size != member->size)
+    return fail (error, "%s: its size changed while it was read; wait until it is written, or copy it again",
+                 member->name);
+
+  /* What a clone of a dataset holds until its large files are pulled. */
+  g_autofree char *path = spool_path (spool, &file), *text = NULL;
+  if (file.size < LFS_POINTER_MAX_BYTES && g_file_get_contents (path, &text, NULL, NULL)
+      && g_str_has_prefix (text, LFS_POINTER))
+    return fail (error, "%s: this is only a pointer to the file; get the files with `git lfs pull`", member->name);
+  frame->record.sha256 = file.sha256;
+  frame->is_spooled = TRUE;
+  frame->spool_number = file.number;
+  return TRUE;
+}
+
+static const char *
+name_drive (const Scanning *scanning, const Member *member, const DriveFile *file)
+{
+  g_autofree char *root = g_strndup (member->path, layout_root_length (member->path, file));
+  g_autofree char *folder = g_path_get_basename (root);
+  g_autofree char *name = g_utf8_make_valid (*file->drive ? file->drive : *root ? folder : scanning->own_name, -1);
+  return g_string_chunk_insert_const (scanning->scan->strings, name);
+}
+
+static gboolean
+take_frame (Scanning *scanning, const Member *member, const Layout *layout, const DriveFile *file, GError **error)
+{
+  ScannedFrame frame = { .record = { .extension = file->extension,
+                                     .lidar_frame = file->lidar_frame,
+                                     .size = member->size,
+                                     .changed_ns = member->changed_ns } };
+  const FrameRecord *known = scanning->known ? g_hash_table_lookup (scanning->known, member->path) : NULL;
+  if (!check_frame (member, file, error))
+    return FALSE;
+  if (known && known->size == member->size && known->changed_ns == member->changed_ns)
+    frame.record.sha256 = known->sha256;
+  else if (scanning->spool && !copy_frame (scanning->spool, member, &frame, error))
+    return FALSE;
+  if (!check_sweep_size (member, file, error))
+    return FALSE;
+
+  Scan *scan = scanning->scan;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scanning->lock);
+  frame.record.scene_id = g_string_chunk_insert (scan->strings, file->scene_id);
+  frame.record.modality = g_string_chunk_insert_const (scan->strings, file->modality);
+  frame.record.rig = *file->rig ? g_string_chunk_insert_const (scan->strings, file->rig) : NULL;
+  frame.record.member = g_string_chunk_insert (scan->strings, member->path);
+  frame.drive = name_drive (scanning, member, file);
+  g_array_append_val (scan->frames, frame);
+  if (!scan->layout || strcmp (layout->name, scan->layout->name) < 0)
+    scan->layout = layout;
+  return TRUE;
+}
+
+static gboolean
+take_calibration (Scanning *scanning, const Member *member, GError **error)
+{
+  g_autoptr (GString) text = member_read_all (member, SCAN_MAX_CALIBRATION_BYTES, error);
+  if (!text)
+    return FALSE;
+  if (!g_utf8_validate_len (text->str, text->len, NULL))
+    return fail (error, "%s: this is not text in UTF-8; save it so", member->name);
+
+  Scan *scan = scanning->scan;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scanning->lock);
+  if (scan->calibration && strcmp (scan->calibration, text->str) != 0)
+    scan->calibrations_differ = TRUE;
+  if (!scan->calibration || strcmp (member->path, scan->calibration_member) < 0)
+    {
+      g_free (scan->calibration);
+      scan->calibration = g_strdup (text->str);
+      scan->calibration_member = g_string_chunk_insert (scan->strings, member->path);
+    }
+  return TRUE;
+}
+
+static gboolean
+take_other (Scanning *scanning, const Member *member, gboolean is_scene_table, GError **error)
+{
+  g_autoptr (Input) input = member->is_regular ? member_open (member, error) : NULL;
+  if (member->is_regular && !input)
+    return FALSE;
+  gboolean is_part
+      = input && (is_scene_table || (!tree_is_archive (input) && survey_recognise (input, scanning->options)));
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scanning->lock);
+  scanning->scan->has_scene_table |= is_scene_table;
+  if (is_part)
+    g_hash_table_insert (scanning->scan->parts, g_strdup (member->path),
+                         GINT_TO_POINTER (is_scene_table ? INPUT_SCENES : scanning->options->kind));
+  else
+    g_ptr_array_add (scanning->leftovers->names, g_strdup (member->name));
+  return TRUE;
+}
+
+static gboolean
+take_member (const Member *member, gpointer data, GError **error)
+{
+  Scanning *scanning = data;
+  InputKind kind = scanning->options->kind;
+  DriveFile file;
+  const Layout *layout = kind == INPUT_ANY || kind == INPUT_DRIVE ? layout_place (member->path, &file) : NULL;
+  progress_advance (scanning->progress, member->size);
+  if (layout && file.role == ROLE_FRAME)
+    return take_frame (scanning, member, layout, &file, error);
+  if (!layout || !member->is_regular || file.role == ROLE_SCENE_TABLE)
+    return take_other (scanning, member, layout && file.role == ROLE_SCENE_TABLE, error);
+  if (file.role == ROLE_CALIBRATION)
+    return take_calibration (scanning, member, error);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scanning->lock);
+  scanning->leftovers->label_files += file.role == ROLE_LABELS;
+  return TRUE;
+}
+
+static int
+compare_slots (const FrameRecord *one, const FrameRecord *other)
+{
+  int order = strcmp (one->scene_id, other->scene_id);
+  return order ? order : strcmp (one->modality, other->modality);
+}
+
+static int
+compare_frames (gconstpointer a, gconstpointer b)
+{
+  const FrameRecord *one = a, *other = b;
+  int order = compare_slots (one, other);
+  order = order ? order : strcmp (one->member, other->member);
+  return order ? order : strcmp (one->sha256.hex, other->sha256.hex);
+}
+
+/* Of several files for one scene and modality, that of the first path stays. */
+static void
+drop_rivals (Scan *scan, const char *name, const Context *context)
+{
+  guint kept = 0, differing = 0;
+  const char *example = NULL, *its_rival = NULL;
+  g_array_sort (scan->frames, compare_frames);
+  for (guint i = 0; i < scan->frames->len; i++)
+    {
+      const FrameRecord *frame = &scan_frame (scan, i)->record,
+                        *last = kept ? &scan_frame (scan, kept - 1)->record : NULL;
+      if (!last || compare_slots (frame, last) != 0)
+        *scan_frame (scan, kept++) = *scan_frame (scan, i);
+      else if (!sha256_equal (&frame->sha256, &last->sha256) && differing++ == 0)
+        {
+          example = frame->member;
+          its_rival = last->member;
+        }
+    }
+  g_array_set_size (scan->frames, kept);
+  if (differing)
+    context_warn (context, "%s: left out %s file%s for which another has the same scene and sensor, such as %s for %s",
+                  name, text_count (differing).text, text_plural (differing), example, its_rival);
+}
+
+Scan *
+scan_source (const Find *find, const IngestOptions *options, Spool *spool, GHashTable *known, Leftovers *leftovers,
+             GError **error)
+{
+  g_autoptr (Scan) scan = g_new (Scan, 1);
+  *scan = (Scan){ .frames = g_array_new (FALSE, FALSE, sizeof (ScannedFrame)),
+                  .parts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+                  .strings = g_string_chunk_new (64 * 1024) };
+  if (find->shape != SHAPE_ARCHIVE && find->shape != SHAPE_DRIVE)
+    return g_steal_pointer (&scan);
+
+  const Context *context = options->read.context;
+  g_autofree char *own_name
+      = find->shape == SHAPE_ARCHIVE ? place_stem (find->place) : g_path_get_basename (find->place);
+  g_autofree char *activity = g_strdup_printf ("reading %s", find->name);
+  g_autoptr (Progress) progress = progress_start (context, activity, find->size);
+  Scanning scanning = { .scan = scan,
+                        .options = options,
+                        .spool = spool,
+                        .known = known,
+                        .leftovers = leftovers,
+                        .own_name = own_name,
+                        .progress = progress };
+  g_mutex_init (&scanning.lock);
+  Tree tree = find_tree (find);
+  gboolean done = tree_walk (&tree, context->threads, take_member, &scanning, error);
+  g_mutex_clear (&scanning.lock);
+  if (!done)
+    return NULL;
+  drop_rivals (scan, find->name, context);
+  return g_steal_pointer (&scan);
+}
+
+void
+scan_free (Scan *scan)
+{
+  g_array_unref (scan->frames);
+  g_hash_table_unref (scan->parts);
+  g_string_chunk_free (scan->strings);
+  g_free (scan->calibration);
+  g_free (scan);
+}
+
+typedef struct
+{
+  const Scan *scan;
+  const IngestOptions *options;
+  PartFunc func;
+  gpointer data;
+} Reading;
+
+static gboolean
+read_part (const Reading *reading, Input *input, InputKind kind, const char *member, GError **error)
+{
+  const InputFormat *format = format_recognise (input, kind, &reading->options->read);
+  gsize size;
+  input_head (input, &size);
+  if (!format && size == 0)
+    return fail (error, "%s: the file is empty", input_name (input));
+  if (!format && kind != INPUT_ANY)
+    return fail (error, "%s: it cannot be read as %s; gooseprep-formats(5) lists what can", input_name (input),
+                 input_kind_name (kind));
+  if (!format)
+    return fail (error,
+                 "%s: this is no archive, log, bag or table that gooseprep knows; gooseprep-formats(5) lists them",
+                 input_name (input));
+  g_autoptr (Contents) contents = contents_read (input, format, reading->options, error);
+  return contents && reading->func (contents, format, member, reading->data, error);
+}
+
+static gboolean
+read_member (const Member *member, gpointer data, GError **error)
+{
+  const Reading *reading = data;
+  gpointer kind;
+  if (!member->is_regular || !g_hash_table_lookup_extended (reading->scan->parts, member->path, NULL, &kind))
+    return TRUE;
+  g_autoptr (Input) input = member_open (member, error);
+  return input && read_part (reading, input, (InputKind)GPOINTER_TO_INT (kind), member->path, error);
+}
+
+gboolean
+scan_read_parts (const Scan *scan, const Find *find, const IngestOptions *options, PartFunc func, gpointer data,
+                 GError **error)
+{
+  Reading reading = { scan, options, func, data };
+  Tree tree = find_tree (find);
+  if (find->shape == SHAPE_ARCHIVE || find->shape == SHAPE_DRIVE)
+    return g_hash_table_size (scan->parts) == 0 || tree_walk (&tree, 1, read_member, &reading, error);
+  g_autoptr (Input) input = input_open (find->path, find->name, error);
+  return input && read_part (&reading, input, options->kind, "", error);
+}

@@ -1,0 +1,61 @@
+/* Reading one source: first its frames, several at a time, and then its logs, tables and bags, one by one. */
+#pragma once
+
+#include "base/spool.h"
+#include "formats/layout.h"
+#include "ingest/contents.h"
+#include "ingest/survey.h"
+#include "manifest/sources-frames.h"
+
+enum
+{
+  SCAN_MAX_FRAME_MIB = 512,
+  SCAN_MAX_CALIBRATION_BYTES = 1024 * 1024,
+};
+
+typedef struct
+{
+  FrameRecord record; /* without a source */
+  const char *drive;
+  gboolean is_spooled;
+  guint spool_number;
+} ScannedFrame;
+
+typedef struct
+{
+  const Layout *layout; /* NULL without frames */
+  GArray *frames;       /* ScannedFrame, by scene and modality */
+  GHashTable *parts;    /* the members to read as logs, tables and bags */
+  gboolean has_scene_table;
+  char *calibration; /* the text of its calibration.yaml: of several, the first by path */
+  gboolean calibrations_differ;
+
+  /* private */
+  const char *calibration_member;
+  GStringChunk *strings;
+} Scan;
+
+/* Checks and spools the frames of an archive or a drive; for other shapes there is nothing to do. With a NULL spool,
+ * frames are listed but not read. Nor are those in `known`, which may be NULL, if they are untouched: it maps a
+ * member's path to its FrameRecord. */
+Scan *scan_source (const Find *find, const IngestOptions *options, Spool *spool, GHashTable *known,
+                   Leftovers *leftovers, GError **error);
+void scan_free (Scan *scan);
+
+static inline ScannedFrame *
+scan_frame (const Scan *scan, guint index)
+{
+  return &g_array_index (scan->frames, ScannedFrame, index);
+}
+
+/* `member` is "" for the source itself. */
+typedef gboolean (*PartFunc) (Contents *contents, const InputFormat *format, const char *member, gpointer data,
+                              GError **error);
+
+gboolean scan_read_parts (const Scan *scan, const Find *find, const IngestOptions *options, PartFunc func,
+                          gpointer data, GError **error);
+
+/* Byte for byte. */
+gboolean spool_member (Spool *spool, const Member *member, Spooled *file, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Scan, scan_free)

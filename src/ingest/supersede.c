@@ -1,0 +1,52 @@
+#include "ingest/supersede.h"
+
+#include "base/error.h"
+
+static gboolean
+give_way (Intake *intake, const Source *older, const Source *newer, const char *name, GError **error)
+{
+  context_note (intake->context, "ingest: %s has changed, and takes the place of what it held before", name);
+  return manifest_inherit_frames (intake->manifest, older->id, newer->id, error)
+         && manifest_delete_source (intake->manifest, older->id, error);
+}
+
+static gboolean
+weigh (Intake *intake, const Source *older, const Source *newer, const char *name, GError **error)
+{
+  gboolean overlap;
+  FrameChanges frames = { 0 };
+  if (!manifest_sources_overlap (intake->manifest, older->id, newer->id, &overlap, error)
+      || !manifest_compare_frames (intake->manifest, older->id, newer->id, &frames, error))
+    return FALSE;
+  g_autofree char *example = frames.first_changed;
+
+  if (overlap && frames.changed)
+    return fail (error,
+                 "%s: it has changed since it was ingested, and with it %s frame%s of the dataset, such as %s; put the "
+                 "original back, or take it as it is now with --replace",
+                 name, text_count (frames.changed).text, text_plural (frames.changed), example);
+  if (overlap && !frames.missing)
+    return give_way (intake, older, newer, name, error);
+  if (overlap)
+    context_warn (intake->context,
+                  "%s: it no longer holds %s of its frames; the dataset keeps them, unless you give --replace", name,
+                  text_count (frames.missing).text);
+  else
+    context_warn (intake->context,
+                  "%s: it held another recording before; the dataset keeps both, unless you give --replace", name);
+  return TRUE;
+}
+
+gboolean
+supersede (Intake *intake, const Source *newer, const char *name, gboolean replace, GError **error)
+{
+  g_autoptr (SourceList) list = manifest_list_sources (intake->manifest, error);
+  for (gsize i = 0; list && i < list->count; i++)
+    {
+      const Source *older = &list->sources[i];
+      if (older->id != newer->id && g_str_equal (older->place, newer->place) && !intake_has_source (intake, older->id)
+          && !(replace ? give_way (intake, older, newer, name, error) : weigh (intake, older, newer, name, error)))
+        return FALSE;
+    }
+  return list != NULL;
+}

@@ -1,0 +1,296 @@
+#include "ingest/supply.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/parallel.h"
+#include "ingest/bag-frames.h"
+#include "ingest/mounting.h"
+#include "ingest/scan.h"
+#include "manifest/files.h"
+
+gboolean
+supply_drop_surplus (Intake *intake, const char *override, GError **error)
+{
+  g_autoptr (SourceList) sources = manifest_list_sources (intake->manifest, error);
+  g_autoptr (FrameList) surplus = sources ? manifest_list_surplus_frames (intake->manifest, error) : NULL;
+  for (gsize i = 0; surplus && i < surplus->count; i++)
+    {
+      const FrameRecord *frame = &surplus->frames[i];
+      g_autofree char *path = frame_record_path (frame);
+      const Source *source
+          = i == 0 || frame[-1].source_id != frame->source_id ? source_list_find (sources, frame->source_id) : NULL;
+      if (override && source && !intake_is_intact (intake, source))
+        return fail (error,
+                     "this would delete %s and other frames of %s, which is not at hand as it was, so ours may be the "
+                     "only copy; give %s to go on",
+                     path, source->place, override);
+      if (!manifest_drop_file (intake->manifest, path, error))
+        return FALSE;
+    }
+  return surplus != NULL;
+}
+
+typedef struct
+{
+  const FrameRecord *frame;
+  Spooled file;
+  gboolean is_spooled;
+} Need;
+
+/* The needs of one source. */
+typedef struct
+{
+  Intake *intake;
+  Spool *spool;
+  const Source *source;
+  Need *needs;
+  gsize count;
+  Progress *progress;
+
+  GHashTable *by_member;
+  GMutex lock;
+} Supply;
+
+static gboolean
+is_open (const Need *need)
+{
+  return !need->is_spooled && need->frame->held != HELD_RIGHT;
+}
+
+static const Need *
+first_open (const Supply *supply)
+{
+  for (gsize i = 0; i < supply->count; i++)
+    if (is_open (&supply->needs[i]))
+      return &supply->needs[i];
+  return NULL;
+}
+
+/* Takes the frame from this command's spool, or from the dataset if that has it as it came. */
+static gboolean
+take_what_is_here (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
+{
+  const Supply *supply = data;
+  Need *need = &supply->needs[index];
+  const FrameRecord *frame = need->frame;
+  if (!is_open (need))
+    return TRUE;
+  need->is_spooled = intake_find (supply->intake, frame, &need->file);
+  if (need->is_spooled || frame->held != HELD_ORIGINAL)
+    return TRUE;
+
+  g_autofree char *relative = frame_record_path (frame);
+  g_autofree char *path = manifest_file_path (supply->intake->manifest, &(FileRecord){ .path = relative });
+  g_autofree char *withheld
+      = manifest_file_path (supply->intake->manifest, &(FileRecord){ .path = relative, .withheld = TRUE });
+  const char *present = file_stamp (path, NULL) ? path : file_stamp (withheld, NULL) ? withheld : NULL;
+  if (present && !spool_copy (supply->spool, present, &need->file, error))
+    return FALSE;
+  need->is_spooled = present && sha256_equal (&need->file.sha256, &frame->sha256);
+  return TRUE;
+}
+
+static gboolean
+take_member (const Member *member, gpointer data, GError **error)
+{
+  Supply *supply = data;
+  Need *need = g_hash_table_lookup (supply->by_member, member->path);
+  if (!need || !member->is_regular || member->size != need->frame->size)
+    return TRUE;
+  Spooled file;
+  if (!spool_member (supply->spool, member, &file, error))
+    return FALSE;
+  progress_advance (supply->progress, 1);
+
+  /* An archive may hold a path twice. */
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&supply->lock);
+  if (sha256_equal (&file.sha256, &need->frame->sha256))
+    *need = (Need){ need->frame, file, TRUE };
+  return TRUE;
+}
+
+static gboolean
+take_members (Supply *supply, const char *path, GError **error)
+{
+  gboolean is_folder = g_file_test (path, G_FILE_TEST_IS_DIR);
+  g_autoptr (GHashTable) by_member = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) files = g_ptr_array_new ();
+  for (Need *need = supply->needs; need < supply->needs + supply->count; need++)
+    if (is_open (need) && need->frame->member)
+      {
+        g_autofree char *file = g_build_filename (path, need->frame->member, NULL);
+        g_hash_table_insert (by_member, (gpointer)need->frame->member, need);
+        if (is_folder && file_stamp (file, NULL))
+          g_ptr_array_add (files, (gpointer)need->frame->member);
+      }
+  if (g_hash_table_size (by_member) == 0)
+    return TRUE;
+
+  const Context *context = supply->intake->context;
+  g_autofree char *activity = g_strdup_printf ("reading %s", supply->source->place);
+  g_autoptr (Progress) progress = progress_start (context, activity, g_hash_table_size (by_member));
+  supply->progress = progress;
+  supply->by_member = by_member;
+  g_mutex_init (&supply->lock);
+  gboolean done = tree_walk (&(Tree){ path, supply->source->place, is_folder ? files : NULL }, context->threads,
+                             take_member, supply, error);
+  g_mutex_clear (&supply->lock);
+  return done;
+}
+
+static gboolean
+take_from_bag (Supply *supply, const BagRecord *bag, GError **error)
+{
+  g_autoptr (GArray) wanted = g_array_new (FALSE, FALSE, sizeof (WantedScene));
+  const char *last_id = NULL;
+  for (const Need *need = supply->needs; need < supply->needs + supply->count; need++)
+    if (is_open (need) && need->frame->bag_id == bag->id && g_strcmp0 (need->frame->scene_id, last_id) != 0)
+      {
+        last_id = need->frame->scene_id;
+        g_array_append_val (wanted, ((WantedScene){ need->frame->time_ns, last_id }));
+      }
+  return wanted->len == 0
+         || (bag_read_frames (supply->intake, supply->source, bag, &(BagRequest){ .scenes = wanted }, error)
+             && parallel_for (1, supply->count, take_what_is_here, supply, error));
+}
+
+static gboolean
+take_from_source (Supply *supply, GError **error)
+{
+  const char *path = intake_reach (supply->intake, supply->source, error);
+  if (!path)
+    return FALSE;
+  intake_add_source (supply->intake, supply->source->id, path);
+  g_autoptr (GArray) bags = manifest_list_bags (supply->intake->manifest, error);
+  if (!bags || !take_members (supply, path, error))
+    return FALSE;
+  for (guint i = 0; i < bags->len; i++)
+    {
+      const BagRecord *bag = &g_array_index (bags, BagRecord, i);
+      if (bag->source_id == supply->source->id && !take_from_bag (supply, bag, error))
+        return FALSE;
+    }
+
+  const Need *open = first_open (supply);
+  g_autofree char *wanted = open ? frame_record_path (open->frame) : NULL;
+  return !open
+         || fail (error,
+                  "%s: it has changed since it was ingested%s, and no longer gives %s; put the original back or point "
+                  "to it with `gooseprep ingest`, or take it as it is now with `gooseprep ingest --replace`",
+                  supply->source->place, open->frame->bag_id ? " (or the library that encodes its images has)" : "",
+                  open->frame->member ? open->frame->member : wanted);
+}
+
+static gboolean
+mount (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
+{
+  const Supply *supply = data;
+  Need *need = &supply->needs[index];
+  if (!need->is_spooled || !need->frame->mounting)
+    return TRUE;
+  g_autofree char *path = spool_path (supply->spool, &need->file), *points = NULL;
+  gsize size;
+  Mounting mounting;
+  if (!mounting_parse (need->frame->mounting, &mounting, error) || !g_file_get_contents (path, &points, &size, error))
+    return FALSE;
+  mounting_apply (&mounting, (gpointer)points, size / SWEEP_POINT_BYTES);
+  spool_discard (supply->spool, &need->file);
+  return spool_bytes (supply->spool, points, size, &need->file, error);
+}
+
+typedef struct
+{
+  guint64 restored, mounted, postponed;
+} Tally;
+
+static gboolean
+deliver (Manifest *manifest, const Need *need, Tally *tally, GError **error)
+{
+  const FrameRecord *frame = need->frame;
+  if (!need->is_spooled)
+    {
+      gboolean postponed = frame->held != HELD_RIGHT && frame->held != HELD_LOST;
+      tally->postponed += postponed != 0;
+      return manifest_credit_frame (manifest, frame, error)
+             && (!postponed || manifest_unsettle_scene (manifest, frame->scene_id, error));
+    }
+  tally->restored += frame->held == HELD_LOST;
+  tally->mounted += frame->held != HELD_LOST && frame->mounting;
+  g_autofree char *path = frame_record_path (frame);
+  FileRecord record = { .path = path,
+                        .modality = frame->modality,
+                        .scene_id = frame->scene_id,
+                        .source_id = frame->source_id,
+                        .fingerprint = frame->fingerprint };
+  return manifest_put_file (manifest, &record, &need->file, error);
+}
+
+static gboolean
+should_read_source (const Supply *supply, SupplyExtent extent)
+{
+  if (!first_open (supply))
+    return FALSE;
+  if (extent == SUPPLY_ALL || intake_has_source (supply->intake, supply->source->id))
+    return TRUE;
+  for (gsize i = 0; i < supply->count; i++)
+    if (is_open (&supply->needs[i]) && supply->needs[i].frame->held != HELD_LOST)
+      return intake_is_intact (supply->intake, supply->source);
+  return FALSE;
+}
+
+static gboolean
+supply_source (Supply *supply, SupplyExtent extent, Tally *tally, GError **error)
+{
+  guint threads = supply->intake->context->threads;
+  if (!parallel_for (threads, supply->count, take_what_is_here, supply, error)
+      || (should_read_source (supply, extent) && !take_from_source (supply, error))
+      || !parallel_for (threads, supply->count, mount, supply, error))
+    return FALSE;
+  for (gsize i = 0; i < supply->count; i++)
+    if (!deliver (supply->intake->manifest, &supply->needs[i], tally, error))
+      return FALSE;
+  return TRUE;
+}
+
+static void
+note_tally (const Context *context, const char *command, const Tally *tally)
+{
+  if (tally->restored)
+    context_note (context, "%s: %s file%s put back from the sources", command, text_count (tally->restored).text,
+                  text_plural (tally->restored));
+  if (tally->mounted)
+    context_note (context, "%s: %s sweep%s brought into the vehicle's frame", command, text_count (tally->mounted).text,
+                  text_plural (tally->mounted));
+  if (tally->postponed)
+    context_warn (context, "%s file%s must come from a source that is not at hand; `gooseprep build` asks for it",
+                  text_count (tally->postponed).text, text_plural (tally->postponed));
+}
+
+gboolean
+supply_frames (Intake *intake, SupplyExtent extent, const char *command, GError **error)
+{
+  Manifest *manifest = intake->manifest;
+  g_autoptr (SourceList) sources = manifest_list_sources (manifest, error);
+  g_autoptr (FrameList) due = sources ? manifest_list_due_frames (manifest, error) : NULL;
+  Spool *spool = due ? manifest_spool (manifest, error) : NULL;
+  if (!spool || !manifest_settle_scenes (manifest, error))
+    return FALSE;
+
+  g_autofree Need *needs = g_new0 (Need, due->count);
+  Tally tally = { 0 };
+  for (gsize start = 0, end = 0; start < due->count; start = end)
+    {
+      gint64 source_id = due->frames[start].source_id;
+      for (; end < due->count && due->frames[end].source_id == source_id; end++)
+        needs[end].frame = &due->frames[end];
+      Supply supply = { .intake = intake,
+                        .spool = spool,
+                        .source = source_list_find (sources, source_id),
+                        .needs = needs + start,
+                        .count = end - start };
+      if (!supply_source (&supply, extent, &tally, error))
+        return FALSE;
+    }
+  note_tally (intake->context, command, &tally);
+  return TRUE;
+}

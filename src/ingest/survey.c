@@ -1,0 +1,348 @@
+#include "ingest/survey.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "formats/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+char *
+place_of_path (const char *path)
+{
+  char *real = g_file_test (path, G_FILE_TEST_IS_DIR) ? realpath (path, NULL) : NULL;
+  if (real)
+    return real;
+  g_autofree char *trimmed = g_build_filename (path, "x", NULL), *whole = g_path_get_dirname (trimmed);
+  g_autofree char *folder = g_path_get_dirname (whole), *name = g_path_get_basename (whole);
+  g_autofree char *above = g_str_equal (folder, whole) ? NULL : place_of_path (folder);
+  return g_canonicalize_filename (name, above);
+}
+
+gboolean
+place_is_within (const char *place, const char *folder)
+{
+  gsize length = strlen (folder);
+  return g_str_has_prefix (place, folder) && (place[length] == '\0' || place[length] == '/');
+}
+
+char *
+place_stem (const char *place)
+{
+  g_autofree char *name = g_path_get_basename (place);
+  g_autoptr (GRegex) extensions = g_regex_new ("(\\.[a-z][a-z0-9]*){1,2}$", G_REGEX_CASELESS, 0, NULL);
+  g_autofree char *valid = g_utf8_make_valid (name, -1);
+  return g_regex_replace_literal (extensions, valid, -1, 0, "", 0, NULL);
+}
+
+Find *
+find_new (Shape shape, const char *path, const char *name)
+{
+  Find *find = g_new (Find, 1);
+  *find = (Find){ .shape = shape,
+                  .path = g_strdup (path),
+                  .name = g_strdup (name),
+                  .place = place_of_path (path),
+                  .files = g_ptr_array_new_with_free_func (g_free) };
+  if (shape == SHAPE_FILE || shape == SHAPE_ARCHIVE)
+    g_ptr_array_add (find->files, g_strdup (""));
+  return find;
+}
+
+void
+find_free (Find *find)
+{
+  g_free (find->path);
+  g_free (find->name);
+  g_free (find->place);
+  g_ptr_array_unref (find->files);
+  g_free (find);
+}
+
+Tree
+find_tree (const Find *find)
+{
+  return (Tree){ find->path, find->name, find->shape == SHAPE_ARCHIVE ? NULL : find->files };
+}
+
+Leftovers *
+leftovers_new (void)
+{
+  Leftovers *leftovers = g_new0 (Leftovers, 1);
+  leftovers->names = g_ptr_array_new_with_free_func (g_free);
+  return leftovers;
+}
+
+void
+leftovers_free (Leftovers *leftovers)
+{
+  g_ptr_array_unref (leftovers->names);
+  g_free (leftovers);
+}
+
+const InputFormat *
+survey_recognise (const Input *input, const IngestOptions *options)
+{
+  const InputFormat *format = format_recognise (input, options->kind, &options->read);
+  return format && format->probe (input, &options->read) >= BID_LIKELY ? format : NULL;
+}
+
+/* A spreadsheet is a zip too. */
+static gboolean
+is_archive (const Input *input, const IngestOptions *options)
+{
+  gsize size;
+  return tree_is_archive (input)
+         && !(g_str_has_prefix (input_head (input, &size), "PK")
+              && format_recognise (input, INPUT_ANY, &options->read));
+}
+
+typedef struct
+{
+  const char *path, *name;
+  const IngestOptions *options;
+  GPtrArray *finds;
+  Leftovers *leftovers;
+  GHashTable *drives, *readables; /* Find, by its folder's relative path */
+  GHashTable *occupied;           /* the folders that hold one of those */
+} Survey;
+
+static char *
+parent_of (const char *relative_path)
+{
+  const char *slash = strrchr (relative_path, '/');
+  return g_strndup (relative_path, slash ? (gsize)(slash - relative_path) : 0);
+}
+
+static void
+add_folder_and_those_above (GHashTable *folders, const char *folder)
+{
+  g_autofree char *parent = parent_of (folder);
+  if (g_hash_table_add (folders, g_strdup (folder)) && *folder)
+    add_folder_and_those_above (folders, parent);
+}
+
+static Find *
+add_find (Survey *survey, Shape shape, const char *relative_path)
+{
+  g_autofree char *path = g_build_filename (survey->path, relative_path, NULL);
+  g_autofree char *name = g_build_filename (survey->name, relative_path, NULL);
+  Find *find = find_new (shape, path, name);
+  find->named = *relative_path == '\0';
+  g_ptr_array_add (survey->finds, find);
+  return find;
+}
+
+static Find *
+add_folder_find (Survey *survey, GHashTable *finds, Shape shape, const char *folder)
+{
+  Find *find = add_find (survey, shape, folder);
+  g_hash_table_insert (finds, g_strdup (folder), find);
+  add_folder_and_those_above (survey->occupied, folder);
+  return find;
+}
+
+static void
+add_member (Find *find, const char *path, const char *folder)
+{
+  g_ptr_array_add (find->files, g_strdup (path + strlen (folder) + (*folder != '\0')));
+}
+
+/* Returns whether a layout knows the file. */
+static gboolean
+take_as_drive_file (Survey *survey, const char *path)
+{
+  DriveFile file;
+  if (!layout_place (path, &file))
+    return FALSE;
+  if (file.role == ROLE_ACCESSORY)
+    return TRUE;
+  g_autofree char *root = g_strndup (path, layout_root_length (path, &file));
+  Find *drive = g_hash_table_lookup (survey->drives, root);
+  if (file.role == ROLE_LABELS)
+    survey->leftovers->label_files++;
+  else
+    add_member (drive ? drive : add_folder_find (survey, survey->drives, SHAPE_DRIVE, root), path, root);
+  return TRUE;
+}
+
+static Input *
+open_within (const Survey *survey, const char *relative_path, GError **error)
+{
+  g_autofree char *path = g_build_filename (survey->path, relative_path, NULL);
+  g_autofree char *name = g_build_filename (survey->name, relative_path, NULL);
+  return input_open (path, name, error);
+}
+
+/* The innermost first, since a format may also accept the folder around its own. */
+static gboolean
+find_readable_folders (Survey *survey, const GPtrArray *files, GError **error)
+{
+  g_autoptr (GHashTable) folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < files->len; i++)
+    {
+      g_autofree char *folder = parent_of (files->pdata[i]);
+      add_folder_and_those_above (folders, folder);
+    }
+  guint count;
+  g_autofree gpointer *sorted = g_hash_table_get_keys_as_array (folders, &count);
+  qsort (sorted, count, sizeof *sorted, text_compare_indirect);
+  while (count-- > 0)
+    {
+      if (g_hash_table_contains (survey->occupied, sorted[count]))
+        continue;
+      g_autoptr (Input) input = open_within (survey, sorted[count], error);
+      if (!input)
+        return FALSE;
+      if (survey_recognise (input, survey->options))
+        add_folder_find (survey, survey->readables, SHAPE_FOLDER, sorted[count]);
+    }
+  return TRUE;
+}
+
+/* Returns whether one of the folders above the file is read as a whole. */
+static gboolean
+take_as_part_of_folder (Survey *survey, const char *path, const char *below)
+{
+  g_autofree char *folder = parent_of (below);
+  Find *find = g_hash_table_lookup (survey->readables, folder);
+  if (find)
+    add_member (find, path, folder);
+  return find || (*folder && take_as_part_of_folder (survey, path, folder));
+}
+
+static gboolean
+take_by_content (Survey *survey, const char *relative_path, GError **error)
+{
+  g_autofree char *path = g_build_filename (survey->path, relative_path, NULL);
+  gboolean is_regular = g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  g_autoptr (Input) input = is_regular ? open_within (survey, relative_path, error) : NULL;
+  if (is_regular && !input)
+    return FALSE;
+  if (input && is_archive (input, survey->options))
+    add_find (survey, SHAPE_ARCHIVE, relative_path);
+  else if (input && (!*relative_path || survey_recognise (input, survey->options)))
+    add_find (survey, SHAPE_FILE, relative_path);
+  else
+    g_ptr_array_add (survey->leftovers->names, g_build_filename (survey->name, relative_path, NULL));
+  return TRUE;
+}
+
+static gboolean
+survey_folder (Survey *survey, const char *excluded, GError **error)
+{
+  g_autoptr (GPtrArray) files = tree_list_folder (survey->path, excluded, error);
+  if (!files)
+    return FALSE;
+  gboolean wants_drives = survey->options->kind == INPUT_ANY || survey->options->kind == INPUT_DRIVE;
+  g_autoptr (GPtrArray) others = g_ptr_array_new ();
+  for (guint i = 0; i < files->len; i++)
+    if (!wants_drives || !take_as_drive_file (survey, files->pdata[i]))
+      g_ptr_array_add (others, files->pdata[i]);
+
+  if (!find_readable_folders (survey, others, error))
+    return FALSE;
+  for (guint i = 0; i < others->len; i++)
+    if (!take_as_part_of_folder (survey, others->pdata[i], others->pdata[i])
+        && !take_by_content (survey, others->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+survey (const char *path, const char *name, const char *excluded, const IngestOptions *options, GPtrArray *finds,
+        Leftovers *leftovers, GError **error)
+{
+  struct stat status;
+  if (stat (path, &status) < 0)
+    return fail_errno (error, "%s", name);
+  if (!S_ISDIR (status.st_mode) && !S_ISREG (status.st_mode))
+    return fail (error, "%s: this is a pipe or a device, which cannot be read twice; save it as a file", name);
+
+  g_autoptr (GHashTable) drives = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) readables = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) occupied = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Survey state = { path, name, options, finds, leftovers, drives, readables, occupied };
+  guint before = finds->len;
+  if (!(S_ISDIR (status.st_mode) ? survey_folder (&state, excluded, error) : take_by_content (&state, "", error)))
+    return FALSE;
+  return finds->len > before || fail_for_no_source (name, error);
+}
+
+gboolean
+fail_for_no_source (const char *name, GError **error)
+{
+  return fail (error,
+               "%s: it holds no drive, log, bag or table. A drive has GOOSE's file names, or cameras/NAME/TIME.jpg and "
+               "lidar/TIME.bin; to learn why a file is not read, name it by itself",
+               name);
+}
+
+typedef struct
+{
+  Digest *digest;
+  guint64 size;
+} Stamping;
+
+static gboolean
+stamp_member (const Member *member, gpointer data, GError **error G_GNUC_UNUSED)
+{
+  Stamping *stamping = data;
+  digest_addf (stamping->digest, "%s %" G_GUINT64_FORMAT " %" G_GINT64_FORMAT, member->path, member->size,
+               member->changed_ns);
+  stamping->size += member->size;
+  return TRUE;
+}
+
+gboolean
+find_stamp (Find *find, Sha256 *stamp, GError **error)
+{
+  g_autoptr (Digest) digest = digest_new ();
+  Stamping stamping = { digest, 0 };
+  if (!tree_walk (&(Tree){ find->path, find->name, find->files }, 1, stamp_member, &stamping, error))
+    return FALSE;
+  *stamp = digest_finish (digest);
+  find->size = stamping.size;
+  return TRUE;
+}
+
+typedef struct
+{
+  const Find *find;
+  GHashTable *known;
+  Sha256 *hashes;
+  Progress *progress;
+} Hashing;
+
+static gboolean
+hash_file (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
+{
+  const Hashing *hashing = data;
+  const char *member = hashing->find->files->pdata[index];
+  const Sha256 *known = hashing->known ? g_hash_table_lookup (hashing->known, member) : NULL;
+  g_autofree char *path = g_build_filename (hashing->find->path, member, NULL);
+  progress_advance (hashing->progress, 1);
+  if (known)
+    hashing->hashes[index] = *known;
+  else if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    return fail (error, "%s: this is not a regular file; take it out of the folder", path);
+  return known || sha256_of_file (path, &hashing->hashes[index], NULL, error);
+}
+
+gboolean
+find_hash (const Find *find, const Context *context, GHashTable *known, Sha256 *sha256, GError **error)
+{
+  if (find->shape == SHAPE_FILE || find->shape == SHAPE_ARCHIVE)
+    return sha256_of_file (find->path, sha256, NULL, error);
+
+  g_autofree Sha256 *hashes = g_new (Sha256, find->files->len);
+  g_autoptr (Progress) progress = progress_start (context, "hashing files", find->files->len);
+  if (!parallel_for (context->threads, find->files->len, hash_file, &(Hashing){ find, known, hashes, progress }, error))
+    return FALSE;
+  g_autoptr (Digest) digest = digest_new ();
+  for (guint i = 0; i < find->files->len; i++)
+    digest_addf (digest, "%s  %s", hashes[i].hex, (const char *)find->files->pdata[i]);
+  *sha256 = digest_finish (digest);
+  return TRUE;
+}

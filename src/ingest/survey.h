@@ -1,0 +1,72 @@
+/* The sources that an argument stands for.
+ *
+ * A file is one source, and so is an archive with all that it holds. A folder is taken apart, so that what is added
+ * to it later costs only its own reading: each drive, archive, log and table in it is a source. */
+#pragma once
+
+#include "base/digest.h"
+#include "formats/tree.h"
+#include "ingest/options.h"
+
+typedef enum
+{
+  SHAPE_FILE,
+  SHAPE_FOLDER, /* that a format reads, such as KITTI's oxts */
+  SHAPE_ARCHIVE,
+  SHAPE_DRIVE, /* the files of a layout in a folder */
+} Shape;
+
+/* A source as it lies on the disk. */
+typedef struct
+{
+  Shape shape;
+  char *path, *name;
+  char *place;           /* as the manifest records it */
+  GPtrArray *files;      /* relative to `path`; for a file or an archive, just "" */
+  gboolean named;        /* by the user, rather than found in a folder */
+  gboolean shares_place; /* with other sources, as URLs do that differ only in their query */
+  guint64 size;          /* from find_stamp */
+} Find;
+
+Find *find_new (Shape shape, const char *path, const char *name);
+void find_free (Find *find);
+
+/* Its members, if it is an archive or a drive. */
+Tree find_tree (const Find *find);
+
+/* The files that a dataset does not take. */
+typedef struct
+{
+  GPtrArray *names; /* of those that nothing recognises */
+  guint64 label_files;
+} Leftovers;
+
+Leftovers *leftovers_new (void);
+void leftovers_free (Leftovers *leftovers);
+
+/* Appends what is at `path` to `finds`. `excluded` is a folder to leave out, or NULL. */
+gboolean survey (const char *path, const char *name, const char *excluded, const IngestOptions *options,
+                 GPtrArray *finds, Leftovers *leftovers, GError **error);
+
+gboolean fail_for_no_source (const char *name, GError **error);
+
+/* The format of a file that was found rather than named, if there is little doubt of it. */
+const InputFormat *survey_recognise (const Input *input, const IngestOptions *options);
+
+/* `stamp` changes whenever the source is touched. */
+gboolean find_stamp (Find *find, Sha256 *stamp, GError **error);
+
+/* `known` maps a folder's files to their Sha256, where that saves reading them. It may be NULL. */
+gboolean find_hash (const Find *find, const Context *context, GHashTable *known, Sha256 *sha256, GError **error);
+
+/* The absolute path, with the links among its folders resolved. It need not exist. */
+char *place_of_path (const char *path);
+
+/* Whether `place` is `folder` or lies below it. */
+gboolean place_is_within (const char *place, const char *folder);
+
+/* The last part of a place, without extensions. */
+char *place_stem (const char *place);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Find, find_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Leftovers, leftovers_free)

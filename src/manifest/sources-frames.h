@@ -1,0 +1,97 @@
+/* The frames that sources offer, the bags that may offer more, and what the ledger lacks of the chosen ones. */
+#pragma once
+
+#include "manifest/manifest.h"
+
+/* A row of the table `frame`. What does not apply is NULL or 0. */
+typedef struct
+{
+  gint64 source_id;
+  const char *scene_id, *modality, *extension;
+  guint64 size;
+  Sha256 sha256;
+  const char *lidar_frame, *rig;
+  const char *member;
+  gint64 changed_ns;
+  gint64 bag_id, time_ns, gap_ns;
+
+  /* From manifest_list_due_frames. */
+  const char *mounting;    /* to apply; NULL for none */
+  const char *fingerprint; /* that the ledger's file gets with it */
+  enum
+  {
+    HELD_NOTHING,  /* of use */
+    HELD_LOST,     /* the ledger lists the right file, but it is lost */
+    HELD_ORIGINAL, /* the frame as it came, which needs its mounting */
+    HELD_RIGHT,    /* the right bytes, as another source's */
+  } held;
+} FrameRecord;
+
+typedef struct
+{
+  FrameRecord *frames;
+  gsize count;
+  GStringChunk *strings;
+} FrameList;
+
+void frame_list_free (FrameList *list);
+
+/* Its path in the ledger. */
+char *frame_record_path (const FrameRecord *frame);
+
+/* If the source has a frame for that scene and modality already, that one stays. */
+gboolean manifest_add_frame (Manifest *manifest, const FrameRecord *frame, GError **error);
+
+/* Those of a source's folder or archive. */
+FrameList *manifest_list_member_frames (Manifest *manifest, gint64 source_id, GError **error);
+
+/* The chosen frames that the ledger lacks, has lost, or has in another form. By source, then by bag and time. */
+FrameList *manifest_list_due_frames (Manifest *manifest, GError **error);
+
+/* The ledger's files that came from a source and are no longer chosen. Only what the ledger knows is filled in. */
+FrameList *manifest_list_surplus_frames (Manifest *manifest, GError **error);
+
+/* Makes the ledger's file that of the frame's source. */
+gboolean manifest_credit_frame (Manifest *manifest, const FrameRecord *frame, GError **error);
+
+/* Notes that the ledger is as it should be, and then that one scene's files are not. */
+gboolean manifest_settle_scenes (Manifest *manifest, GError **error);
+gboolean manifest_unsettle_scene (Manifest *manifest, const char *scene_id, GError **error);
+
+/* How a source's frames compare with those of one that was read from the same place later. */
+typedef struct
+{
+  guint64 missing, changed; /* in the later one; a bag's frames count as changed */
+  char *first_changed;
+} FrameChanges;
+
+gboolean manifest_compare_frames (Manifest *manifest, gint64 old_id, gint64 new_id, FrameChanges *changes,
+                                  GError **error);
+
+/* Gives the new source's frames the precedence that the old one's had. */
+gboolean manifest_inherit_frames (Manifest *manifest, gint64 old_id, gint64 new_id, GError **error);
+
+/* Scenes and modalities, among the unsettled, for which sources offer different bytes. */
+gboolean manifest_count_rival_frames (Manifest *manifest, gint64 *count, GError **error);
+
+typedef struct
+{
+  gint64 id, source_id;
+  char *member; /* "" if the bag is the source itself */
+  gint64 first_ns, last_ns;
+  gboolean has_frames;
+} BagRecord;
+
+/* `mounting` may be NULL. */
+gboolean manifest_add_bag (Manifest *manifest, const BagRecord *bag, const char *mounting, GError **error);
+
+/* BagRecord, in an order that depends on their content alone. */
+GArray *manifest_list_bags (Manifest *manifest, GError **error);
+
+/* The scenes from one time to another that the bag was not asked for yet, by time: their scene_id and time_ns. */
+FrameList *manifest_list_unvisited_scenes (Manifest *manifest, gint64 bag_id, gint64 from_ns, gint64 to_ns,
+                                           GError **error);
+
+gboolean manifest_add_bag_visit (Manifest *manifest, gint64 bag_id, const char *scene_id, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FrameList, frame_list_free)
