@@ -72,10 +72,18 @@ print_poses (Contents *contents, const InputFormat *format G_GNUC_UNUSED, const 
              gpointer data, GError **error G_GNUC_UNUSED)
 {
   PoseTable *table = data;
+  /* A receiver's own fixes beside a navigation solution are not the poses. */
+  TrackKind kind = TRACK_GNSS;
   for (guint i = 0; i < contents->tracks->len; i++)
     {
       const LogTrack *track = contents->tracks->pdata[i];
-      for (guint row = 0; row < track->fixes->len; row++)
+      if (track->kind == TRACK_INS && track->fixes->len > 0)
+        kind = TRACK_INS;
+    }
+  for (guint i = 0; i < contents->tracks->len; i++)
+    {
+      const LogTrack *track = contents->tracks->pdata[i];
+      for (guint row = 0; track->kind == kind && row < track->fixes->len; row++)
         print_pose (table, track_fix (track, row), fix_quality_name (track_fix (track, row)->quality), track->name);
     }
   for (gsize row = 0; row < contents->scenes->count; row++)

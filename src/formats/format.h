@@ -22,6 +22,8 @@ typedef struct
 {
   const Context *context;
   const char *crs;            /* of positions that are given as x and y */
+  const char *dataset_crs;    /* what a frame that is only called "utm" may be taken for; NULL outside a dataset */
+  const char *scratch_folder; /* where a reader that seeks may unpack a stream; NULL for the system's */
   const char *const *columns; /* ROLE=NAME */
   const char *const *topics;  /* ROLE=TOPIC */
   const char *sender;         /* the address whose NCOM packets count, in a bag that has several */
@@ -35,6 +37,7 @@ typedef struct
   const char *name; /* the topic, where an input may hold several tracks; else "" */
   TrackKind kind;
   gboolean north_stated; /* whether the format says which north its headings count from */
+  const char *grid_crs;  /* the map that its positions were given on, to which grid headings would belong; or NULL */
 } TrackInfo;
 
 /* A value of one column, for one scene or else for the scenes from `from_ns` to `to_ns` inclusive. */

@@ -95,7 +95,7 @@ bag_read_frames (Intake *intake, const Source *source, const BagRecord *bag, con
   Spool *spool = path ? manifest_spool (intake->manifest, error) : NULL;
   Reading reading = { intake, bag, request, &options, spool, FALSE };
   return spool && ingest_options_load (&options, source->options, intake->context, error)
-         && read_source (&reading, path, source->place, error)
+         && intake_complete_options (intake, &options.read, error) && read_source (&reading, path, source->place, error)
          && (reading.found
              || fail (error,
                       "%s: it has changed since it was ingested, and holds the bag no more; put the original back",

@@ -287,15 +287,15 @@ note_rivals (Intake *intake, GError **error)
 }
 
 gboolean
-ingest_run (Manifest *manifest, const char *const *places, const IngestOptions *options, gboolean replace,
-            GError **error)
+ingest_run (Manifest *manifest, const char *const *places, IngestOptions *options, gboolean replace, GError **error)
 {
   g_autoptr (Intake) intake = intake_new (manifest, options->read.context);
   g_autoptr (Leftovers) leftovers = leftovers_new ();
   g_autoptr (GHashTable) fresh = g_hash_table_new (NULL, NULL);
   g_autofree char *stored_options = ingest_options_store (options);
   const Ingest ingest = { intake, options, stored_options, replace, leftovers, fresh };
-  g_autoptr (GPtrArray) finds = survey_all (&ingest, places, error);
+  g_autoptr (GPtrArray) finds
+      = intake_complete_options (intake, &options->read, error) ? survey_all (&ingest, places, error) : NULL;
   if (!finds || !manifest_begin (manifest, error))
     return FALSE;
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "ingest/survey.h"
+#include "manifest/settings.h"
 #include "net/download.h"
 
 #include <string.h>
@@ -33,6 +34,15 @@ intake_free (Intake *intake)
   g_hash_table_unref (intake->spooled);
   g_hash_table_unref (intake->paths);
   g_free (intake);
+}
+
+gboolean
+intake_complete_options (Intake *intake, ReadOptions *options, GError **error)
+{
+  const Spool *spool = manifest_spool (intake->manifest, error);
+  options->dataset_crs = manifest_settings (intake->manifest)->crs;
+  options->scratch_folder = spool ? spool_folder (spool) : NULL;
+  return spool != NULL;
 }
 
 const char *

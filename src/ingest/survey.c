@@ -88,16 +88,6 @@ survey_recognise (const Input *input, const IngestOptions *options)
   return format && format->probe (input, &options->read) >= BID_LIKELY ? format : NULL;
 }
 
-/* A spreadsheet is a zip too. */
-static gboolean
-is_archive (const Input *input, const IngestOptions *options)
-{
-  gsize size;
-  return tree_is_archive (input)
-         && !(g_str_has_prefix (input_head (input, &size), "PK")
-              && format_recognise (input, INPUT_ANY, &options->read));
-}
-
 typedef struct
 {
   const char *path, *name;
@@ -220,7 +210,7 @@ take_by_content (Survey *survey, const char *relative_path, GError **error)
   g_autoptr (Input) input = is_regular ? open_within (survey, relative_path, error) : NULL;
   if (is_regular && !input)
     return FALSE;
-  if (input && is_archive (input, survey->options))
+  if (input && tree_is_archive (input))
     add_find (survey, SHAPE_ARCHIVE, relative_path);
   else if (input && (!*relative_path || survey_recognise (input, survey->options)))
     add_find (survey, SHAPE_FILE, relative_path);

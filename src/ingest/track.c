@@ -23,6 +23,7 @@ track_new (const TrackInfo *info)
 {
   LogTrack *track = g_new (LogTrack, 1);
   *track = (LogTrack){ .name = g_strdup (info->name),
+                       .grid_crs = g_strdup (info->grid_crs),
                        .kind = info->kind,
                        .north_stated = info->north_stated,
                        .fixes = g_array_new (FALSE, FALSE, sizeof (Fix)),
@@ -35,6 +36,7 @@ track_free (LogTrack *track)
 {
   g_array_unref (track->fixes);
   g_free (track->name);
+  g_free (track->grid_crs);
   g_free (track);
 }
 
@@ -115,13 +117,14 @@ compare_reals (gconstpointer a, gconstpointer b)
   return (one > other) - (one < other);
 }
 
-/* The map that a track's grid headings would belong to: that of --crs, or else the UTM zone in which it starts. */
+/* The map that a track's grid headings would belong to. If nothing names one, it is the UTM zone of the first fix. */
 static Projection *
 open_grid (const LogTrack *track, const IngestOptions *options, GError **error)
 {
+  const char *named = track->grid_crs ? track->grid_crs : options->read.crs;
   int zone = (int)(wrap_360 (track_fix (track, 0)->lon + 180) / 6) + 1;
   g_autofree char *utm = g_strdup_printf ("+proj=utm +zone=%d +ellps=GRS80 +type=crs", zone);
-  return projection_new (options->read.crs ? options->read.crs : utm, error);
+  return projection_new (named ? named : utm, error);
 }
 
 /* The offset tells the north if it is near one of the two and, for all its scatter, clearly not the other. */

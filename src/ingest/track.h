@@ -14,7 +14,7 @@ typedef struct
 
 typedef struct
 {
-  char *name;
+  char *name, *grid_crs;
   TrackKind kind;
   gboolean north_stated;
   GArray *fixes; /* Fix */
