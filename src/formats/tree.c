@@ -30,7 +30,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (FTS, fts_close)
 static gboolean
 is_zip (const char *head)
 {
-  return memcmp (head, "PK\3\4", 4) == 0 || memcmp (head, "PK\5\6", 4) == 0;
+  return memcmp (head, "PK\3\4", 4) == 0;
 }
 
 /* Spreadsheets and the like are zips too, which start with one of these members. */

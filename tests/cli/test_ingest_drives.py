@@ -109,8 +109,8 @@ def test_rival_files_do_not_depend_on_the_order_of_arguments_or_on_threads(datas
     one = write_folder(tmp_path / "one", plain(times(20), "one"))
     two = write_zip(tmp_path / "two.zip", plain(times(20), "two"))
     other = Dataset.init(tmp_path / "other")
-    assert "for 60 files sources offer different bytes" in dataset("-j1", "ingest", one, two).stderr
-    other("-j4", "ingest", two, one)
+    assert "for 60 files sources offer different bytes" in dataset("-j", 1, "ingest", one, two).stderr
+    other("-j", 4, "ingest", two, one)
     assert dataset.digests() == other.digests()
     assert dataset.digests() in (digests(plain(times(20), "one")), digests(plain(times(20), "two")))
 
@@ -139,7 +139,7 @@ def test_one_bad_file_keeps_the_whole_command_out(dataset, tmp_path, name, conte
 
 
 def flip_a_byte_of_a_sweep(data):
-    at = data.index(noise("sweep", 5000)[2000:2016])
+    at = data.index(noise("sweep", 200000)[100000:100016])
     return data[:at] + bytes([data[at] ^ 1]) + data[at + 1:]
 
 
@@ -201,6 +201,7 @@ def test_a_dataset_cannot_be_its_own_source(dataset, tmp_path):
     (tmp_path / "linked/lidar").symlink_to(dataset / "lidar")
     for own in (dataset.path, dataset / "cameras", tmp_path / "linked"):
         assert "cannot be its own source" in dataset.refuses("ingest", own)
+    (tmp_path / "linked/lidar").unlink()
     dataset("ingest", tmp_path)
     dataset("ingest", write_log(dataset / "ins.csv", times(2)))
     assert column(dataset, "SELECT kind FROM source") == ["drive", "log"]
@@ -215,7 +216,7 @@ def test_a_strangers_file_in_the_dataset_is_not_overwritten(dataset, tmp_path):
 def test_what_is_no_source_is_refused_with_the_reason(dataset, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     write_folder(tmp_path, {"empty": b"", "photo": b"\xff\xd8\xff\0", "photos/1.jpg": b"\xff\xd8\xff\0"})
-    write_zip(tmp_path / "none.zip", {})
+    write_zip(tmp_path / "none.zip", {"manual.pdf": b"%PDF"})
     for name, cause in [("absent", "No such file"), ("pipe", "pipe or a device"), ("empty", "is empty"),
                         ("photo", "no archive, log, bag or table"), ("photos", "cameras/NAME/TIME.jpg"),
                         ("none.zip", "holds no drive")]:
