@@ -43,9 +43,22 @@ parse (Invocation *call, GOptionContext *parser, GError **error)
   return TRUE;
 }
 
+/* GOption would take -j4 for two options. */
+static void
+spell_out_jobs (char **args)
+{
+  for (; *args && !g_str_equal (*args, "--"); args++)
+    if (g_str_has_prefix (*args, "-j") && g_ascii_isdigit ((*args)[2]))
+      {
+        g_autofree char *joined = *args;
+        *args = g_strconcat ("--jobs=", joined + 2, NULL);
+      }
+}
+
 gboolean
 cli_parse_global (Invocation *call, gboolean *help, gboolean *version, GError **error)
 {
+  spell_out_jobs (call->args);
   const GOptionEntry options[] = {
     { "help", 'h', 0, G_OPTION_ARG_NONE, help, NULL, NULL },
     { "version", 0, 0, G_OPTION_ARG_NONE, version, NULL, NULL },

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "imagery/crop.h"
+#include "ingest/restore.h"
 #include "locate/locate.h"
 #include "pipeline/configure.h"
 #include "pipeline/losses.h"
@@ -12,7 +13,7 @@ static gboolean
 locate (Manifest *manifest, const Context *context, gboolean keep_assignments, GError **error)
 {
   StageState state;
-  if (!manifest_stage_state (manifest, STAGE_LOCATE, &state, error))
+  if (!ingest_restore (manifest, context, error) || !manifest_stage_state (manifest, STAGE_LOCATE, &state, error))
     return FALSE;
   if (state == STAGE_FRESH)
     return TRUE;

@@ -71,7 +71,7 @@ def test_the_bytes_depend_on_no_thread_count_order_path_locale_or_zone(miniature
     other = Dataset.init(tmp_path / "größer mit Lücke", *miniature.settings)
     elsewhere = {"TZ": "Pacific/Kiritimati", "LC_ALL": "de_DE.UTF-8"}
     other("-j", 1, "ingest", *reversed(miniature.inputs), env=elsewhere)
-    other("-j", 1, "build", env=elsewhere)
+    other("-j1", "build", env=elsewhere)
     assert other.digests() == pristine.digests()
 
 
