@@ -155,7 +155,7 @@ paint_thing (Canvas *canvas, const Thing *thing)
   for (int row = patch.top; row <= patch.bottom; row++)
     for (int column = patch.left; column <= patch.right; column++)
       {
-        float height_m, light;
+        float height_m = 0, light = 0;
         float cover = top_of (canvas->world, thing, ((float)column - patch.column) * (float)GSD_M,
                               (patch.row - (float)row) * (float)GSD_M, &height_m, &light);
         if (cover > 0.5F && height_m > canvas->pixels[row][column].height_m)
