@@ -15,8 +15,8 @@ enum
   TINY_SCENES = 2,
 };
 
-/* As in GOOSE, scenes come in short stretches of a long drive. That also keeps the imagery small. A stretch at a whole
- * kilometre lies in two cells, so a split that parts them must withhold scenes. */
+/* As in GOOSE, scenes come in short stretches of a long drive. That also keeps the imagery small. A stretch that ends
+ * just past a whole kilometre lies in two cells, so a split that parts them must withhold scenes. */
 typedef struct
 {
   Road road;
@@ -28,11 +28,12 @@ typedef struct
 } Route;
 
 static const Route high_road
-    = { { EASTWARD, 24 }, { { 2350, 4 }, { 3300, 4 }, { 4020, 5 }, { 5030, 5 }, { 6400, 3 } } };
-static const Route forest_track = { { NORTHWARD, 34 }, { { 1500, 4 }, { 2400, 3 }, { 3970, 5 }, { 4970, 5 } } };
-static const Route low_road = { { NORTHWARD, 45 }, { { 1600, 4 }, { 2970, 5 }, { 3970, 5 }, { 5400, 4 } } };
-static const Route field_track = { { EASTWARD, 31 }, { { 2500, 4 }, { 4030, 5 }, { 5020, 5 }, { 6500, 4 } } };
-static const Route high_road_onward = { { EASTWARD, 24 }, { { 6400, 3 }, { 7500, 5 } } };
+    = { { EASTWARD, 24 }, { { 1500, 3 }, { 2450, 3 }, { 4974, 4 }, { 5974, 4 }, { 6500, 3 } } };
+static const Route forest_track
+    = { { NORTHWARD, 34 }, { { 1500, 3 }, { 2450, 3 }, { 3974, 4 }, { 4974, 4 }, { 5500, 3 } } };
+static const Route low_road = { { NORTHWARD, 51 }, { { 2974, 4 }, { 3974, 4 }, { 4974, 4 }, { 5500, 2 } } };
+static const Route field_track = { { EASTWARD, 37 }, { { 2974, 4 }, { 3974, 4 }, { 4974, 4 }, { 5500, 3 } } };
+static const Route high_road_onward = { { EASTWARD, 24 }, { { 6500, 3 }, { 7500, 5 } } };
 
 typedef struct
 {
