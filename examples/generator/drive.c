@@ -68,6 +68,18 @@ put_scene (const Output *output, const View *view, gint64 time_ns, GError **erro
   return put (output, name, sweep, error);
 }
 
+static gboolean
+put_calibration (const Output *output, GError **error)
+{
+  GString *yaml = g_string_new ("cameras:\n");
+  for (guint i = 0; i < G_N_ELEMENTS (cameras); i++)
+    g_string_append_printf (yaml, "  %s: {azimuth_deg: %u, fx: %d, fy: %d, cx: %.1f, cy: %.1f}\n", cameras[i], 90 * i,
+                            CAMERA_FOCAL_PX, CAMERA_FOCAL_PX, CAMERA_WIDTH_PX / 2.0 - 0.5, CAMERA_HORIZON_PX - 0.5);
+  g_string_append_printf (yaml, "image: {width: %d, height: %d}\n", CAMERA_WIDTH_PX, CAMERA_HEIGHT_PX);
+  g_autoptr (GByteArray) content = g_bytes_unref_to_array (g_string_free_to_bytes (yaml));
+  return put (output, "metadata/calibration.yaml", content, error);
+}
+
 gboolean
 drive_write_frames (const World *world, const Drive *drive, const char *folder, GError **error)
 {
@@ -86,6 +98,8 @@ drive_write_frames (const World *world, const Drive *drive, const char *folder, 
       if (!put_scene (&(Output){ path, archive }, &view, time_ns, error))
         return FALSE;
     }
+  if (!put_calibration (&(Output){ path, archive }, error))
+    return FALSE;
   if (archive && archive_write_close (archive) != ARCHIVE_OK)
     return fail (error, "cannot write %s: %s", path, archive_error_string (archive));
   return TRUE;

@@ -3,7 +3,7 @@
 
 #include "plan.h"
 
-/* The drive's sweeps and pictures, in `folder`, as a folder or an archive of the drive's name. */
+/* The drive's sweeps, pictures and calibration, in `folder`, as a folder or an archive of the drive's name. */
 gboolean drive_write_frames (const World *world, const Drive *drive, const char *folder, GError **error);
 
 /* Its pose log, in `folder`, as CSV. */
