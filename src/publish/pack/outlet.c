@@ -1,0 +1,146 @@
+#include "publish/pack/outlet.h"
+
+#include "base/error.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+
+#define INDEX_NAME ".gooseprep-pack"
+#define SPOOL_NAME ".gooseprep-spool"
+
+struct Outlet
+{
+  char *folder;
+  int folder_fd;
+  Spool *spool;
+  GMutex lock;
+  GKeyFile *index; /* a group for each path */
+};
+
+static gboolean
+install (const Outlet *outlet, const Spooled *content, const char *path, GError **error)
+{
+  g_autofree char *from = spool_path (outlet->spool, content), *to = g_build_filename (outlet->folder, path, NULL);
+  g_autofree char *parent = g_path_get_dirname (to);
+  return file_sync (from, error) && folder_make (parent, error)
+         && (rename (from, to) == 0 || fail_errno (error, "cannot write %s", to)) && file_sync (parent, error);
+}
+
+static gboolean
+save_index (const Outlet *outlet, GError **error)
+{
+  gsize size;
+  g_autofree char *text = g_key_file_to_data (outlet->index, &size, NULL);
+  Spooled content;
+  return spool_bytes (outlet->spool, text, size, &content, error) && install (outlet, &content, INDEX_NAME, error);
+}
+
+/* An index that came with a download may name anything, so only what could be ours is removed. */
+static gboolean
+remove_obsolete (const Outlet *outlet, const char *path, GError **error)
+{
+  if (!g_regex_match_simple ("^(data/[a-z]+/[a-z]+-[0-9]+\\.tar|metadata/[a-z]+\\.[a-z]+)$", path, 0, 0))
+    return TRUE;
+  if (unlinkat (outlet->folder_fd, path, 0) < 0 && errno != ENOENT)
+    return fail_errno (error, "cannot remove %s/%s", outlet->folder, path);
+  g_autofree char *parent = g_path_get_dirname (path);
+  unlinkat (outlet->folder_fd, parent, AT_REMOVEDIR);
+  return TRUE;
+}
+
+/* The new index lists the paths in their given order, so its bytes do not depend on earlier runs or on the threads. */
+static gboolean
+claim (Outlet *outlet, GKeyFile *earlier, const GPtrArray *paths, GError **error)
+{
+  for (guint i = 0; i < paths->len; i++)
+    {
+      const char *path = paths->pdata[i];
+      g_autofree char *record = g_key_file_get_value (earlier, path, "made", NULL);
+      if (!record && faccessat (outlet->folder_fd, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+        return fail (error, "%s/%s is in the way, and `gooseprep pack` did not write it; pack into another folder",
+                     outlet->folder, path);
+      g_key_file_set_value (outlet->index, path, "made", record ? record : "");
+    }
+  g_auto (GStrv) earlier_paths = g_key_file_get_groups (earlier, NULL);
+  for (char **path = earlier_paths; *path; path++)
+    if (!g_key_file_has_group (outlet->index, *path) && !remove_obsolete (outlet, *path, error))
+      return FALSE;
+  return save_index (outlet, error);
+}
+
+static gboolean
+set_up (Outlet *outlet, const GPtrArray *paths, GError **error)
+{
+  if (!folder_make (outlet->folder, error))
+    return FALSE;
+  outlet->folder_fd = open (outlet->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (outlet->folder_fd < 0 || flock (outlet->folder_fd, LOCK_EX | LOCK_NB) < 0)
+    return errno == EWOULDBLOCK
+               ? fail (error, "%s: another gooseprep is writing here; wait until it ends", outlet->folder)
+               : fail_errno (error, "%s", outlet->folder);
+
+  g_autofree char *index_path = g_build_filename (outlet->folder, INDEX_NAME, NULL);
+  g_autofree char *spool_folder = g_build_filename (outlet->folder, SPOOL_NAME, NULL);
+  g_autoptr (GKeyFile) earlier = g_key_file_new ();
+  if (file_stamp (index_path, NULL) && !g_key_file_load_from_file (earlier, index_path, G_KEY_FILE_NONE, error))
+    return fail_in (error, "%s: ", index_path);
+  outlet->spool = spool_new (spool_folder, error);
+  return outlet->spool && claim (outlet, earlier, paths, error);
+}
+
+Outlet *
+outlet_open (const char *folder, const GPtrArray *paths, GError **error)
+{
+  g_autoptr (Outlet) outlet = g_new (Outlet, 1);
+  *outlet = (Outlet){ .folder = g_strdup (folder), .folder_fd = -1, .index = g_key_file_new () };
+  g_mutex_init (&outlet->lock);
+  return set_up (outlet, paths, error) ? g_steal_pointer (&outlet) : NULL;
+}
+
+void
+outlet_close (Outlet *outlet)
+{
+  if (outlet->spool)
+    folder_remove (spool_folder (outlet->spool), NULL);
+  g_clear_pointer (&outlet->spool, spool_free);
+  if (outlet->folder_fd >= 0)
+    close (outlet->folder_fd);
+  g_key_file_unref (outlet->index);
+  g_mutex_clear (&outlet->lock);
+  g_free (outlet->folder);
+  g_free (outlet);
+}
+
+Spool *
+outlet_spool (Outlet *outlet)
+{
+  return outlet->spool;
+}
+
+gboolean
+outlet_has (Outlet *outlet, const char *path, const Sha256 *fingerprint, Spooled *content)
+{
+  g_mutex_lock (&outlet->lock);
+  g_autofree char *record = g_key_file_get_value (outlet->index, path, "made", NULL);
+  g_mutex_unlock (&outlet->lock);
+  g_autofree char *file = g_build_filename (outlet->folder, path, NULL);
+  return g_str_has_prefix (record, fingerprint->hex) && sha256_of_file (file, &content->sha256, &content->size, NULL)
+         && g_str_has_suffix (record, content->sha256.hex);
+}
+
+gboolean
+outlet_put (Outlet *outlet, const char *path, const Sha256 *fingerprint, const Spooled *content, GError **error)
+{
+  if (!install (outlet, content, path, error))
+    return FALSE;
+  g_autofree char *record = g_strdup_printf ("%s %s", fingerprint->hex, content->sha256.hex);
+  g_mutex_lock (&outlet->lock);
+  g_key_file_set_value (outlet->index, path, "made", record);
+  gboolean saved = save_index (outlet, error);
+  g_mutex_unlock (&outlet->lock);
+  return saved;
+}

@@ -1,0 +1,272 @@
+#include "publish/pack/shard.h"
+
+#include "base/error.h"
+#include "base/json.h"
+#include "publish/pack/prior.h"
+#include "publish/tables.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <math.h>
+#include <string.h>
+
+#define PRIOR_FIELD "aerial_prior"
+
+enum
+{
+  POINT_BYTES = 4 * sizeof (float),
+  NPY_HEADER_BYTES = 128,
+};
+
+typedef struct archive Archive;
+typedef struct archive_entry ArchiveEntry;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ArchiveEntry, archive_entry_free)
+
+/* Readers end a key at its first dot and take a field in lower case, so such characters are written as %XX. */
+static void
+append_escaped (GString *name, const char *text, gboolean keep_upper_case)
+{
+  for (const char *c = text; *c; c++)
+    if (g_ascii_islower (*c) || g_ascii_isdigit (*c) || *c == '_' || *c == '-'
+        || (keep_upper_case && g_ascii_isupper (*c)))
+      g_string_append_c (name, *c);
+    else
+      g_string_append_printf (name, "%%%02x", (guchar)*c);
+}
+
+/* A camera goes by its own name, unless another member has that. */
+static char *
+field_of (const FileRecord *file)
+{
+  if (g_str_equal (file->modality, MODALITY_LIDAR))
+    return g_strdup ("lidar.npy");
+  g_autofree char *name = g_strdelimit (g_strdup (file->modality), "/", '_');
+  gboolean is_camera = g_str_has_prefix (file->modality, "cameras/") && !g_str_has_prefix (name, "cameras_aerial");
+  GString *field = g_string_new (NULL);
+  append_escaped (field, name + (is_camera ? strlen ("cameras/") : 0), FALSE);
+  return g_string_free (g_string_append (field, strrchr (file->path, '.')), FALSE);
+}
+
+static gboolean
+has_prior (const Sample *sample)
+{
+  return sample->crop && !isnan (sample->scene->heading_deg);
+}
+
+/* A turned crop is lossy only where the dataset's own are. */
+static gboolean
+priors_are_jpeg (const Settings *settings)
+{
+  return g_str_equal (settings->crop_format, "jpeg");
+}
+
+static const char *
+prior_field (const Settings *settings)
+{
+  return priors_are_jpeg (settings) ? PRIOR_FIELD ".jpg" : PRIOR_FIELD ".png";
+}
+
+char *
+shard_describe_fields (const Sample *sample, const Manifest *manifest)
+{
+  GString *fields = g_string_new (NULL);
+  for (guint i = 0; i < sample->files->len; i++)
+    {
+      g_autofree char *field = field_of (sample->files->pdata[i]);
+      g_string_append_printf (fields, "%s, ", field);
+    }
+  if (has_prior (sample))
+    g_string_append_printf (fields, "%s, ", prior_field (manifest_settings (manifest)));
+  return g_string_free (g_string_append (fields, "json"), FALSE);
+}
+
+/* A column has one JSON type in every sample. Nanoseconds are text, since many readers hold numbers as doubles. */
+static void
+set_column (json_object *json, const Scene *scene, const SceneColumn *column)
+{
+  Numeral scratch;
+  if (column->type == COLUMN_TEXT || column->offset == offsetof (Scene, timestamp_ns))
+    json_set_text (json, column->name, scene_spell (scene, column, &scratch));
+  else if (column->type == COLUMN_REAL || !scene_knows (scene, column))
+    json_set_real (json, column->name, scene_knows (scene, column) ? SCENE_FIELD (double, scene, column) : NAN, -1);
+  else if (column->type == COLUMN_BOOLEAN)
+    json_set_boolean (json, column->name, SCENE_FIELD (gint64, scene, column) == 1);
+  else
+    json_set_integer (json, column->name, SCENE_FIELD (gint64, scene, column));
+}
+
+/* The labels that some scene of the shard has. One that only later drives bring leaves the shard as it is. */
+static GPtrArray *
+labels_in (const Shard *shard, const SceneSet *set)
+{
+  GPtrArray *names = g_ptr_array_new ();
+  for (guint i = 0; i < set->label_names->len; i++)
+    for (const Sample *sample = shard->samples; sample < shard->samples + shard->count; sample++)
+      if (scene_set_label (set, sample->scene, set->label_names->pdata[i]))
+        {
+          g_ptr_array_add (names, set->label_names->pdata[i]);
+          break;
+        }
+  return names;
+}
+
+static char *
+describe_sample (const Sample *sample, const SceneSet *set, const GPtrArray *labels, const Settings *settings)
+{
+  g_autoptr (json_object) json = json_object_new_object ();
+  g_autoptr (GPtrArray) columns = tables_published_columns (settings);
+  Numeral scratch;
+  for (guint i = 0; i < columns->len; i++)
+    set_column (json, sample->scene, columns->pdata[i]);
+  for (guint i = 0; i < labels->len; i++)
+    json_set_text (json, labels->pdata[i], scene_set_spell (set, sample->scene, labels->pdata[i], &scratch));
+  if (sample->crop)
+    {
+      Prior prior = prior_of (sample->scene, settings->crop_size_px);
+      json_set_real (json, "prior_rotation_deg", prior.rotation_deg, -1);
+      json_set_real (json, "prior_px_x", prior.x_px, 6);
+      json_set_real (json, "prior_px_y", prior.y_px, 6);
+      json_set_real (json, "prior_heading_deg", prior.heading_deg, -1);
+    }
+  return g_strdup (json_object_to_json_string_ext (json, JSON_C_TO_STRING_NOSLASHESCAPE));
+}
+
+Sha256
+shard_fingerprint (const Shard *shard, const Plan *plan, const Manifest *manifest)
+{
+  const Settings *settings = manifest_settings (manifest);
+  g_autoptr (GPtrArray) labels = labels_in (shard, plan->set);
+  g_autoptr (Digest) digest = digest_new ();
+  for (const Sample *sample = shard->samples; sample < shard->samples + shard->count; sample++)
+    {
+      g_autofree char *json = describe_sample (sample, plan->set, labels, settings);
+      g_autofree char *fields = shard_describe_fields (sample, manifest);
+      digest_addf (digest, "%s %s", fields, json);
+      for (guint i = 0; i < sample->files->len; i++)
+        digest_addf (digest, "%s", ((const FileRecord *)sample->files->pdata[i])->sha256.hex);
+      if (sample->crop)
+        digest_addf (digest, "%s %" G_GINT64_FORMAT, sample->crop->sha256.hex, settings->crop_quality);
+    }
+  return digest_finish (digest);
+}
+
+typedef struct
+{
+  Archive *archive;
+  SpoolWriter *writer;
+  GError *write_error;
+  const Manifest *manifest;
+  const Scene *scene; /* whose members are being added */
+} Tar;
+
+static la_ssize_t
+write_block (Archive *archive G_GNUC_UNUSED, void *data, const void *block, size_t size)
+{
+  Tar *tar = data;
+  return !tar->write_error && spool_writer_add (tar->writer, block, size, &tar->write_error) ? (la_ssize_t)size : -1;
+}
+
+static gboolean
+fail_to_write (const Tar *tar, GError **error)
+{
+  return fail (error, "%s", tar->write_error ? tar->write_error->message : archive_error_string (tar->archive));
+}
+
+/* The member holds `head`, which may be empty, and then `body`. It has no owner and no time. */
+static gboolean
+add_member (Tar *tar, const char *field, const void *head, gsize head_size, const void *body, gsize body_size,
+            GError **error)
+{
+  g_autoptr (GString) name = g_string_new (NULL);
+  append_escaped (name, tar->scene->scene_id, TRUE);
+  g_string_append_printf (name, ".%s", field);
+  g_autoptr (ArchiveEntry) entry = archive_entry_new ();
+  archive_entry_set_pathname (entry, name->str);
+  archive_entry_set_mode (entry, AE_IFREG | 0644);
+  archive_entry_set_size (entry, (la_int64_t)(head_size + body_size));
+  return (archive_write_header (tar->archive, entry) == ARCHIVE_OK
+          && (head_size == 0 || archive_write_data (tar->archive, head, head_size) >= 0)
+          && (body_size == 0 || archive_write_data (tar->archive, body, body_size) >= 0))
+         || fail_to_write (tar, error);
+}
+
+static gboolean
+read_checked (const Tar *tar, const FileRecord *file, char **bytes, GError **error)
+{
+  g_autofree char *path = manifest_file_path (tar->manifest, file);
+  gsize size;
+  if (!g_file_get_contents (path, bytes, &size, error))
+    return FALSE;
+  Sha256 sha256 = sha256_of_bytes (*bytes, size);
+  return sha256_equal (&sha256, &file->sha256)
+         || fail (error, "%s was changed; `gooseprep verify --repair` restores it", path);
+}
+
+static gboolean
+add_file (Tar *tar, const FileRecord *file, GError **error)
+{
+  g_autofree char *bytes = NULL, *field = field_of (file);
+  if (!read_checked (tar, file, &bytes, error))
+    return FALSE;
+  if (!g_str_equal (file->modality, MODALITY_LIDAR))
+    return add_member (tar, field, NULL, 0, bytes, file->size, error);
+
+  /* NumPy's format 1.0: a signature, the length of the description, and the description, padded with spaces. */
+  char header[NPY_HEADER_BYTES + 1] = { '\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, NPY_HEADER_BYTES - 10, 0 };
+  g_autofree char *description = g_strdup_printf (
+      "{'descr': '<f4', 'fortran_order': False, 'shape': (%" G_GUINT64_FORMAT ", 4), }", file->size / POINT_BYTES);
+  g_snprintf (header + 10, sizeof header - 10, "%-*s\n", NPY_HEADER_BYTES - 11, description);
+  return add_member (tar, field, header, NPY_HEADER_BYTES, bytes, file->size, error);
+}
+
+static gboolean
+add_prior (Tar *tar, const Sample *sample, GError **error)
+{
+  const Settings *settings = manifest_settings (tar->manifest);
+  g_autofree char *bytes = NULL;
+  g_auto (Image) crop = { 0 };
+  if (!read_checked (tar, sample->crop, &bytes, error))
+    return FALSE;
+  if (!image_decode (bytes, sample->crop->size, 0, &crop, error))
+    return fail_in (error, "%s: ", sample->crop->path);
+
+  g_auto (Image) turned = prior_turn (&crop, prior_of (sample->scene, settings->crop_size_px).rotation_deg);
+  g_autoptr (GByteArray) file = g_byte_array_new ();
+  return (priors_are_jpeg (settings) ? image_encode_jpeg (&turned, (int)settings->crop_quality, file, error)
+                                     : image_encode_png (&turned, file, error))
+         && add_member (tar, prior_field (settings), NULL, 0, file->data, file->len, error);
+}
+
+static gboolean
+add_samples (Tar *tar, const Shard *shard, const Plan *plan, Progress *progress, GError **error)
+{
+  g_autoptr (GPtrArray) labels = labels_in (shard, plan->set);
+  for (const Sample *sample = shard->samples; sample < shard->samples + shard->count; sample++)
+    {
+      tar->scene = sample->scene;
+      for (guint i = 0; i < sample->files->len; i++)
+        if (!add_file (tar, sample->files->pdata[i], error))
+          return FALSE;
+      g_autofree char *json = describe_sample (sample, plan->set, labels, manifest_settings (tar->manifest));
+      if ((has_prior (sample) && !add_prior (tar, sample, error))
+          || !add_member (tar, "json", NULL, 0, json, strlen (json), error))
+        return FALSE;
+      progress_advance (progress, 1);
+    }
+  return archive_write_close (tar->archive) == ARCHIVE_OK || fail_to_write (tar, error);
+}
+
+gboolean
+shard_write (const Shard *shard, const Plan *plan, const Manifest *manifest, SpoolWriter *writer, Progress *progress,
+             GError **error)
+{
+  Tar tar = { .archive = archive_write_new (), .writer = writer, .manifest = manifest };
+  archive_write_set_format_pax_restricted (tar.archive);
+  archive_write_set_bytes_per_block (tar.archive, 0); /* unbuffered, so that a file is written in one piece */
+  gboolean written
+      = (archive_write_open (tar.archive, &tar, NULL, write_block, NULL) == ARCHIVE_OK || fail_to_write (&tar, error))
+        && add_samples (&tar, shard, plan, progress, error);
+  archive_write_free (tar.archive);
+  g_clear_error (&tar.write_error);
+  return written;
+}
