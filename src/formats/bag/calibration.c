@@ -1,0 +1,110 @@
+#include "formats/bag/calibration.h"
+
+#include "formats/bag/picture.h"
+#include "geo/heading.h"
+
+/* `group` is like cameras/front. An entry with a number that is not finite is left out. */
+static gboolean
+put (const Sensor *sensor, const char *group, const char *name, const double *values, gsize count, GError **error)
+{
+  for (gsize i = 0; i < count; i++)
+    if (!isfinite (values[i]))
+      return TRUE;
+  Sink *sink = sensor->reading->sink;
+  g_autofree char *key = g_strconcat (group, "/", name, NULL);
+  return count == 0 || sink->calibration (sink, key, values, count, error);
+}
+
+static gboolean
+put_one (const Sensor *sensor, const char *name, double value, GError **error)
+{
+  return put (sensor, sensor->modality, name, &value, 1, error);
+}
+
+/* To nine decimals, which drops the noise of composing transforms and, by the sum, the sign of a zero. */
+static double
+tidy (double value)
+{
+  return round (value * 1e9) / 1e9 + 0.0;
+}
+
+/* Clockwise from the vehicle's nose. A camera looks along z, unless its frame is one that has z upwards. */
+static double
+azimuth_deg (const Transform *vehicle_from_camera)
+{
+  Vector sight = transform_rotate (vehicle_from_camera, (Vector){ 0, 0, 1 });
+  if (sight.z > G_SQRT2 / 2)
+    sight = transform_rotate (vehicle_from_camera, (Vector){ 1, 0, 0 });
+  return tidy (wrap_360 (round (atan2 (-sight.y, sight.x) / RAD_PER_DEG * 1e4) / 1e4));
+}
+
+static gboolean
+put_mounting (const Sensor *sensor, const Transform *mounting, GError **error)
+{
+  Vector t = mounting->translation_m;
+  Quaternion q = mounting->rotation;
+  return put (sensor, sensor->modality, "translation_m", (double[]){ tidy (t.x), tidy (t.y), tidy (t.z) }, 3, error)
+         && put (sensor, sensor->modality, "rotation_xyzw",
+                 (double[]){ tidy (q.x), tidy (q.y), tidy (q.z), tidy (q.w) }, 4, error)
+         && (sensor->topic->type == TYPE_POINT_CLOUD || put_one (sensor, "azimuth_deg", azimuth_deg (mounting), error));
+}
+
+static gboolean
+put_intrinsics (const Sensor *sensor, guint top, GError **error)
+{
+  const CameraInfo *info = &sensor->info;
+  guint bin_x = MAX (info->binning_x, 1), bin_y = MAX (info->binning_y, 1);
+  guint width = (info->roi_width ? info->roi_width : info->width) / bin_x;
+  guint height = (info->roi_height ? info->roi_height : info->height) / bin_y;
+  if (width != sensor->width || height != sensor->height)
+    {
+      reading_say (sensor->reading, SAY_WARNING,
+                   "%s is for %u x %u px and the pictures have %u x %u, so it is left out", sensor->info_topic->name,
+                   width, height, sensor->width, sensor->height);
+      return TRUE;
+    }
+
+  /* P describes the picture once it is rectified, K and D the one that the camera took. */
+  gboolean rectified = strstr (sensor->topic->name, "image_rect") && info->p[0] > 0;
+  const double *x_row = rectified ? info->p : info->k, *y_row = x_row + (rectified ? 4 : 3);
+  g_autofree char *distortion = g_strconcat ("distortion_", *info->model ? info->model : "unknown", NULL);
+  return put_one (sensor, "fx", x_row[0] / bin_x, error) && put_one (sensor, "fy", y_row[1] / bin_y, error)
+         && put_one (sensor, "cx", tidy ((x_row[2] - info->roi_x) / bin_x), error)
+         && put_one (sensor, "cy", tidy ((y_row[2] - info->roi_y) / bin_y - top), error)
+         && (rectified || put (sensor, sensor->modality, distortion, info->d, info->coefficients, error));
+}
+
+static gboolean
+put_camera (const Sensor *sensor, guint rows, gboolean *has_image, GError **error)
+{
+  rows = sensor->surround && rows > 0 ? MIN (rows, sensor->height) : sensor->height;
+  guint top = picture_top_row (sensor->height, rows);
+  const double size[] = { sensor->width, rows };
+  if (!put (sensor, sensor->modality, "size_wh", size, 2, error)
+      || (rows < sensor->height && !put_one (sensor, "rows_cut_above", top, error))
+      || (sensor->has_info && !put_intrinsics (sensor, top, error)))
+    return FALSE;
+  if (!sensor->surround || *has_image)
+    return TRUE;
+
+  /* GOOSELoc's readers take released_crop_top_px off cy, which has been done. */
+  *has_image = TRUE;
+  return put (sensor, "image", "native_size_wh", size, 2, error)
+         && put (sensor, "image", "released_size_wh", size, 2, error)
+         && put (sensor, "image", "released_crop_top_px", (double[]){ 0 }, 1, error);
+}
+
+gboolean
+calibration_deliver (const GPtrArray *sensors, const TfTree *tree, guint rows, GError **error)
+{
+  gboolean has_image = FALSE;
+  for (guint i = 0; i < sensors->len; i++)
+    {
+      const Sensor *sensor = sensors->pdata[i];
+      Transform mounting;
+      if ((tf_tree_mounting (tree, sensor->frame, &mounting) && !put_mounting (sensor, &mounting, error))
+          || (sensor->topic->type != TYPE_POINT_CLOUD && !put_camera (sensor, rows, &has_image, error)))
+        return FALSE;
+    }
+  return TRUE;
+}

@@ -1,0 +1,47 @@
+/* What the topics of a bag say of the vehicle's whereabouts, gathered in one playing. */
+#pragma once
+
+#include "formats/bag/tf.h"
+#include "formats/ncom-decoder.h"
+
+typedef enum
+{
+  FEED_NCOM,
+  FEED_ODOMETRY,
+  FEED_TF,
+  FEED_NAV_SAT_FIX,
+  FEED_IMU,
+} FeedKind;
+
+/* One topic or, for NCOM, one sender on it. */
+typedef struct
+{
+  Reading *reading;
+  FeedKind kind;
+  Topic *topic;
+  GArray *fixes;    /* Fix. Of poses on a map, once they are placed */
+  GArray *poses;    /* TimedPose, of Odometry, tf and Imu */
+  guint64 unusable; /* messages that gave neither */
+
+  char *frame, *child_frame; /* of the poses */
+  char *crs;                 /* that the frame was taken for */
+  gboolean has_yaw_variance; /* then an orientation without one is a placeholder */
+  gboolean dead_reckoned;    /* it came from its origin, so its numbers only look like a map's */
+
+  char sender[16];
+  NcomDecoder *ncom;
+} Feed;
+
+typedef struct Feeds Feeds;
+
+/* Subscribes to the topics that --topic admits. */
+Feeds *feeds_new (Reading *reading);
+void feeds_free (Feeds *feeds);
+
+/* After the playing: adds the tree's poses, and puts each feed in order of time. */
+gboolean feeds_settle (Feeds *feeds, TfTree *tree, GError **error);
+
+/* Those of a kind that have a fix or a pose. */
+GPtrArray *feeds_of_kind (const Feeds *feeds, FeedKind kind);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Feeds, feeds_free)

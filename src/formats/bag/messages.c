@@ -1,0 +1,293 @@
+#include "formats/bag/messages.h"
+
+#include "base/error.h"
+#include "base/utc.h"
+
+#include <math.h>
+
+enum
+{
+  CDR_PREFIX_BYTES = 4,
+  MAX_HEADER_BYTES = BAG_MAX_NAME_BYTES + 20,
+};
+
+/* In square radians. Drivers give an angle that they do not know a variance far above it. */
+#define UNKNOWN_VARIANCE 10.0
+
+static gboolean
+begin (const Message *message, gsize limit, Wire *wire, GError **error)
+{
+  *wire = (Wire){ 0 };
+  if (!message_load (message, limit, &wire->bytes, error))
+    return FALSE;
+  if (!message->topic->cdr)
+    return TRUE;
+  Bytes all = wire->bytes;
+  if (all.size < CDR_PREFIX_BYTES || all.data[0] != 0 || all.data[1] > 1)
+    return fail (error, "the message is not in plain CDR, the only encoding of ROS 2 that is read");
+  *wire = (Wire){ .bytes = { all.data + CDR_PREFIX_BYTES, all.size - CDR_PREFIX_BYTES },
+                  .cdr = TRUE,
+                  .big_endian = all.data[1] == 0 };
+  return TRUE;
+}
+
+static gboolean
+finish (const Message *message, const Wire *wire, GError **error)
+{
+  return !wire->failed
+         || fail (error, "the message is no whole %s; copy the file again, or filter the topic out",
+                  message->topic->type_name);
+}
+
+static Bytes
+read_frame (Wire *wire)
+{
+  Bytes frame = wire_string (wire);
+  wire->failed |= frame.size > BAG_MAX_NAME_BYTES;
+  return bytes_start_with (frame, "/") ? (Bytes){ frame.data + 1, frame.size - 1 } : frame;
+}
+
+static Header
+read_header (Wire *wire)
+{
+  if (!wire->cdr)
+    wire_u32 (wire); /* the sequence number */
+  gint64 stamp_ns = wire_time_ns (wire);
+  return (Header){ stamp_ns, read_frame (wire) };
+}
+
+static Header
+read_dated_header (const Message *message, Wire *wire)
+{
+  Header header = read_header (wire);
+  if (!utc_is_plausible (header.stamp_ns) && utc_is_plausible (message->recorded_ns))
+    {
+      header.stamp_ns = message->recorded_ns;
+      message->topic->restamped = TRUE;
+    }
+  return header;
+}
+
+static Vector
+read_vector (Wire *wire)
+{
+  double v[3];
+  wire_f64s (wire, v, 3);
+  return (Vector){ v[0], v[1], v[2] };
+}
+
+static Quaternion
+read_quaternion (Wire *wire)
+{
+  double q[4];
+  wire_f64s (wire, q, 4);
+  return (Quaternion){ q[0], q[1], q[2], q[3] };
+}
+
+static void
+read_pose (Wire *wire, PoseMessage *pose)
+{
+  Vector position = pose->transform.translation_m = read_vector (wire);
+  pose->transform.rotation = read_quaternion (wire);
+  pose->has_position = isfinite (position.x + position.y);
+  if (!isfinite (position.z))
+    pose->transform.translation_m.z = 0;
+  pose->has_rotation = transform_normalise (&pose->transform);
+}
+
+static double
+horizontal_accuracy_m (double east_variance, double north_variance)
+{
+  double sum = east_variance + north_variance;
+  return sum > 0 && sum < G_MAXFLOAT ? sqrt (sum) : NAN;
+}
+
+gboolean
+decode_header (const Message *message, Header *header, GError **error)
+{
+  Wire wire;
+  if (!begin (message, MAX_HEADER_BYTES, &wire, error))
+    return FALSE;
+  *header = read_dated_header (message, &wire);
+  return finish (message, &wire, error);
+}
+
+gboolean
+decode_nav_sat_fix (const Message *message, Fix *fix, GError **error)
+{
+  Wire wire;
+  if (!begin (message, G_MAXSIZE, &wire, error))
+    return FALSE;
+  gint64 time_ns = read_dated_header (message, &wire).stamp_ns;
+  gint8 status = (gint8)wire_u8 (&wire);
+  wire_u16 (&wire); /* the constellations */
+  Vector place = read_vector (&wire);
+  double covariance[9];
+  wire_f64s (&wire, covariance, 9);
+  gboolean has_covariance = wire_u8 (&wire) != 0;
+
+  /* The best status is also that of a differential fix, so it does not prove RTK. */
+  gboolean valid = status >= 0 && fabs (place.x) <= 90 && fabs (place.y) <= 180 && (place.x != 0 || place.y != 0);
+  *fix = (Fix){ .time_ns = time_ns,
+                .lat = valid ? place.x : NAN,
+                .lon = place.y,
+                .heading_true_deg = NAN,
+                .accuracy_m = has_covariance ? horizontal_accuracy_m (covariance[0], covariance[4]) : NAN,
+                .quality = FIX_OTHER };
+  return finish (message, &wire, error);
+}
+
+gboolean
+decode_odometry (const Message *message, PoseMessage *pose, GError **error)
+{
+  Wire wire;
+  if (!begin (message, G_MAXSIZE, &wire, error))
+    return FALSE;
+  pose->header = read_dated_header (message, &wire);
+  pose->child = read_frame (&wire);
+  read_pose (&wire, pose);
+  double covariance[6][6];
+  for (guint row = 0; row < 6; row++)
+    wire_f64s (&wire, covariance[row], 6);
+  pose->accuracy_m = horizontal_accuracy_m (covariance[0][0], covariance[1][1]);
+  pose->has_yaw_variance = covariance[5][5] > 0;
+  pose->has_rotation &= !(covariance[5][5] > UNKNOWN_VARIANCE);
+  return finish (message, &wire, error);
+}
+
+gboolean
+decode_imu (const Message *message, PoseMessage *pose, GError **error)
+{
+  Wire wire;
+  if (!begin (message, G_MAXSIZE, &wire, error))
+    return FALSE;
+  *pose = (PoseMessage){ .header = read_dated_header (message, &wire), .accuracy_m = NAN };
+  pose->child = pose->header.frame;
+  pose->transform.rotation = read_quaternion (&wire);
+  double covariance[9];
+  wire_f64s (&wire, covariance, 9);
+  pose->has_rotation
+      = covariance[0] != -1 && !(covariance[8] > UNKNOWN_VARIANCE) && transform_normalise (&pose->transform);
+  return finish (message, &wire, error);
+}
+
+gboolean
+decode_transforms (const Message *message, TransformFunc func, gpointer data, GError **error)
+{
+  Wire wire;
+  if (!begin (message, G_MAXSIZE, &wire, error))
+    return FALSE;
+  for (guint32 left = wire_u32 (&wire); left > 0 && !wire.failed; left--)
+    {
+      PoseMessage pose = { .header = read_header (&wire), .accuracy_m = NAN };
+      pose.child = read_frame (&wire);
+      read_pose (&wire, &pose);
+      if (!wire.failed && !func (&pose, data, error))
+        return FALSE;
+    }
+  return finish (message, &wire, error);
+}
+
+gboolean
+decode_packets (const Message *message, PacketFunc func, gpointer data, GError **error)
+{
+  Wire wire;
+  if (!begin (message, G_MAXSIZE, &wire, error))
+    return FALSE;
+  for (guint32 left = message->topic->type == TYPE_PACKETS ? wire_u32 (&wire) : 1; left > 0 && !wire.failed; left--)
+    {
+      Packet packet = { .header = read_dated_header (message, &wire) };
+      packet.sender = wire_bytes (&wire, 4);
+      wire_u16 (&wire);      /* its port */
+      wire_bytes (&wire, 4); /* the receiver */
+      wire_u16 (&wire);
+      packet.payload = wire_array (&wire);
+      if (!wire.failed && !func (&packet, data, error))
+        return FALSE;
+    }
+  return finish (message, &wire, error);
+}
+
+static void
+read_point_fields (Wire *wire, PointField fields[4])
+{
+  for (guint32 left = wire_u32 (wire); left > 0 && !wire->failed; left--)
+    {
+      Bytes name = wire_string (wire);
+      PointField field = { .offset = wire_u32 (wire) };
+      field.datatype = wire_u8 (wire);
+      wire_u32 (wire); /* how many values */
+      if (name.size == 1 && *name.data >= 'x' && *name.data <= 'z')
+        fields[*name.data - 'x'] = field;
+      else if (bytes_are (name, "intensity")
+               || (!fields[3].datatype && (bytes_are (name, "i") || bytes_are (name, "reflectivity"))))
+        fields[3] = field;
+    }
+}
+
+gboolean
+decode_cloud (const Message *message, CloudMessage *cloud, GError **error)
+{
+  Wire wire;
+  if (!begin (message, G_MAXSIZE, &wire, error))
+    return FALSE;
+  *cloud = (CloudMessage){ .header = read_dated_header (message, &wire) };
+  cloud->height = wire_u32 (&wire);
+  cloud->width = wire_u32 (&wire);
+  read_point_fields (&wire, cloud->fields);
+  cloud->big_endian = wire_u8 (&wire) != 0;
+  cloud->point_step = wire_u32 (&wire);
+  cloud->row_step = wire_u32 (&wire);
+  cloud->data = wire_array (&wire);
+  return finish (message, &wire, error);
+}
+
+gboolean
+decode_image (const Message *message, ImageMessage *image, GError **error)
+{
+  Wire wire;
+  if (!begin (message, G_MAXSIZE, &wire, error))
+    return FALSE;
+  *image = (ImageMessage){ .header = read_dated_header (message, &wire),
+                           .compressed = message->topic->type == TYPE_COMPRESSED_IMAGE };
+  if (image->compressed)
+    image->encoding = wire_string (&wire);
+  else
+    {
+      image->height = wire_u32 (&wire);
+      image->width = wire_u32 (&wire);
+      image->encoding = wire_string (&wire);
+      image->big_endian = wire_u8 (&wire) != 0;
+      image->step = wire_u32 (&wire);
+    }
+  image->data = wire_array (&wire);
+  return finish (message, &wire, error);
+}
+
+gboolean
+decode_camera_info (const Message *message, CameraInfo *info, GError **error)
+{
+  Wire wire;
+  if (!begin (message, G_MAXSIZE, &wire, error))
+    return FALSE;
+  read_header (&wire);
+  *info = (CameraInfo){ .height = wire_u32 (&wire) };
+  info->width = wire_u32 (&wire);
+  Bytes model = wire_string (&wire);
+  for (gsize i = 0; i < MIN (model.size, sizeof info->model - 1); i++)
+    info->model[i] = (char)(g_ascii_isalnum (model.data[i]) ? model.data[i] : '_');
+  info->coefficients = wire_u32 (&wire);
+  if (info->coefficients > CAMERA_MAX_COEFFICIENTS)
+    return fail (error, "the distortion has more than the limit of %d coefficients", CAMERA_MAX_COEFFICIENTS);
+
+  double rectification[9];
+  wire_f64s (&wire, info->d, info->coefficients);
+  wire_f64s (&wire, info->k, 9);
+  wire_f64s (&wire, rectification, 9);
+  wire_f64s (&wire, info->p, 12);
+  guint32 *rest[]
+      = { &info->binning_x, &info->binning_y, &info->roi_x, &info->roi_y, &info->roi_height, &info->roi_width };
+  for (gsize i = 0; i < G_N_ELEMENTS (rest); i++)
+    *rest[i] = wire_u32 (&wire);
+  return finish (message, &wire, error);
+}

@@ -1,0 +1,96 @@
+/* The messages that gooseprep reads, in ROS 1's encoding or in CDR. The Bytes in them last as long as the Message. */
+#pragma once
+
+#include "formats/bag/bag.h"
+#include "geo/transform.h"
+
+typedef struct
+{
+  gint64 stamp_ns; /* the time of recording, if the stamp is no date; it may be none either */
+  Bytes frame;     /* without a leading slash */
+} Header;
+
+/* Reads only the start of a message. */
+gboolean decode_header (const Message *message, Header *header, GError **error);
+
+/* sensor_msgs/NavSatFix. The latitude is NaN if there is no fix. */
+gboolean decode_nav_sat_fix (const Message *message, Fix *fix, GError **error);
+
+/* The pose of the frame `child` in that of the header. */
+typedef struct
+{
+  Header header;
+  Bytes child;
+  Transform transform;
+  gboolean has_position, has_rotation, has_yaw_variance;
+  double accuracy_m; /* horizontal; NaN if it is not stated */
+} PoseMessage;
+
+/* nav_msgs/Odometry. */
+gboolean decode_odometry (const Message *message, PoseMessage *pose, GError **error);
+
+/* sensor_msgs/Imu: the rotation of the header's frame, which is given as the child. */
+gboolean decode_imu (const Message *message, PoseMessage *pose, GError **error);
+
+/* tf2_msgs/TFMessage. */
+typedef gboolean (*TransformFunc) (const PoseMessage *pose, gpointer data, GError **error);
+gboolean decode_transforms (const Message *message, TransformFunc func, gpointer data, GError **error);
+
+typedef struct
+{
+  Header header;
+  Bytes sender; /* the four bytes of an address */
+  Bytes payload;
+} Packet;
+
+/* ethernet_msgs/Packet or Packets. */
+typedef gboolean (*PacketFunc) (const Packet *packet, gpointer data, GError **error);
+gboolean decode_packets (const Message *message, PacketFunc func, gpointer data, GError **error);
+
+typedef struct
+{
+  guint32 offset;
+  guint8 datatype; /* as sensor_msgs/PointField numbers them; 0 if the cloud lacks the field */
+} PointField;
+
+typedef struct
+{
+  Header header;
+  guint32 height, width, point_step, row_step;
+  PointField fields[4]; /* x, y, z, intensity */
+  gboolean big_endian;
+  Bytes data;
+} CloudMessage;
+
+/* sensor_msgs/PointCloud2. The sizes are as stated, and still to be checked. */
+gboolean decode_cloud (const Message *message, CloudMessage *cloud, GError **error);
+
+typedef struct
+{
+  Header header;
+  gboolean compressed; /* then there is only the encoding, which is free text, and the data */
+  Bytes encoding;
+  guint32 height, width, step;
+  gboolean big_endian;
+  Bytes data;
+} ImageMessage;
+
+/* sensor_msgs/Image or CompressedImage. The sizes are as stated, and still to be checked. */
+gboolean decode_image (const Message *message, ImageMessage *image, GError **error);
+
+enum
+{
+  CAMERA_MAX_COEFFICIENTS = 14
+};
+
+typedef struct
+{
+  guint32 height, width;
+  char model[32]; /* of the distortion, in letters, digits and underscores */
+  guint32 coefficients;
+  double d[CAMERA_MAX_COEFFICIENTS], k[9], p[12];
+  guint32 binning_x, binning_y, roi_x, roi_y, roi_height, roi_width;
+} CameraInfo;
+
+/* sensor_msgs/CameraInfo. */
+gboolean decode_camera_info (const Message *message, CameraInfo *info, GError **error);

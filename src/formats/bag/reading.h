@@ -1,0 +1,63 @@
+/* One reading of a bag: what the user asked for, which topic plays which role, and what the user is told. */
+#pragma once
+
+#include "formats/bag/bag.h"
+
+#define ROLE_POSE "pose"
+#define ROLE_GNSS "gnss"
+#define ROLE_IMU "imu"
+#define ROLE_LIDAR "lidar"
+#define ROLE_VEHICLE "vehicle" /* names a frame. Any role besides these is a camera's name */
+
+enum
+{
+  READING_MAX_SAMPLES = 5 * 1000 * 1000 /* poses, fixes and stamps that are held in memory, of all topics together */
+};
+
+typedef struct
+{
+  Bag *bag;
+  const ReadOptions *options;
+  Sink *sink;
+  GHashTable *roles; /* as --topic gave them */
+  guint samples;
+} Reading;
+
+/* Opens the bag and checks --topic against it. Use `g_auto (Reading) reading = { 0 }`. */
+gboolean reading_start (Reading *reading, Input *input, const ReadOptions *options, Sink *sink, GError **error);
+void reading_clear (Reading *reading);
+
+/* Counts one more sample against the limit. */
+gboolean reading_hold (Reading *reading, GError **error);
+
+typedef enum
+{
+  SAY_REMARK, /* only where the bag is described */
+  SAY_NOTE,   /* also while it is read: something was assumed */
+  SAY_WARNING,
+} Urgency;
+
+void reading_say (const Reading *reading, Urgency urgency, const char *format, ...) G_GNUC_PRINTF (3, 4);
+
+/* Warns if the messages of a topic had to be timed by the recorder. */
+void reading_warn_of_stamps (const Reading *reading, const Topic *topic);
+
+/* NULL if there is none. */
+Topic *reading_topic (const Reading *reading, const char *name);
+
+/* What --topic gave for a role, or NULL. */
+const char *role_given (const Reading *reading, const char *role);
+
+/* The topic that was given for a role; NULL if that was "none" or nothing. */
+Topic *role_topic (const Reading *reading, const char *role);
+
+gboolean role_is_camera (const char *role);
+
+/* Whether a topic can play a role: it was given for it or, if nothing was, it is not another vehicle's. */
+gboolean role_admits (const Reading *reading, const char *role, const Topic *topic);
+
+/* Picks among topics: the only one, else the only one with a name that GOOSE uses. `*index` is G_MAXUINT if there are
+ * none. If several remain, the error lists them and the option that picks one. */
+gboolean role_choose (const Reading *reading, const char *role, const GPtrArray *topics, guint *index, GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reading, reading_clear)

@@ -1,0 +1,397 @@
+#include "formats/bag/tf.h"
+
+#include "base/error.h"
+#include "base/utc.h"
+#include "formats/bag/messages.h"
+
+#include <math.h>
+
+#define MAX_GAP_NS (3 * NS_PER_S / 2) /* across which an edge is interpolated */
+
+typedef struct Edge Edge;
+
+typedef struct
+{
+  char *name;
+  gboolean joined; /* to the vehicle's frame */
+  Edge *inward;    /* the first edge on the way there */
+} Node;
+
+struct Edge
+{
+  Node *parent, *child;
+  gboolean known, moves, far;
+  Transform last; /* parent from child; once the tree is settled, outer from inner, like the poses */
+  GArray *poses;  /* TimedPose; kept only of edges that may lead to a map */
+  guint64 unusable;
+};
+
+struct TfTree
+{
+  Reading *reading;
+  gboolean with_poses;
+  Topic *topic;
+  GHashTable *nodes, *edges_by_names;
+  GPtrArray *edges;
+  GPtrArray *joined; /* the nodes, from the vehicle's outwards */
+};
+
+static const char *
+last_name (const char *frame)
+{
+  const char *slash = strrchr (frame, '/');
+  return slash ? slash + 1 : frame;
+}
+
+gboolean
+frame_is_utm (const char *frame)
+{
+  return g_ascii_strcasecmp (last_name (frame), "utm") == 0;
+}
+
+static gboolean
+is_odometry (const Node *node)
+{
+  return g_str_has_prefix (last_name (node->name), "odom");
+}
+
+static gboolean
+is_earthbound (const Node *node)
+{
+  static const char *const names[] = { "map", "world", "earth", "enu", "local", NULL };
+  return frame_is_utm (node->name) || is_odometry (node) || g_strv_contains (names, last_name (node->name));
+}
+
+static Node *
+node_named (TfTree *tree, Bytes bytes)
+{
+  g_autofree char *name = bag_text (bytes);
+  Node *node = g_hash_table_lookup (tree->nodes, name);
+  if (!node)
+    {
+      node = g_new (Node, 1);
+      *node = (Node){ .name = g_steal_pointer (&name) };
+      g_hash_table_insert (tree->nodes, node->name, node);
+    }
+  return node;
+}
+
+static Edge *
+edge_of (TfTree *tree, const PoseMessage *pose, GError **error)
+{
+  char key[2 * BAG_MAX_NAME_BYTES + 2], *end = key;
+  end = mempcpy (end, pose->header.frame.data, pose->header.frame.size);
+  *end++ = '\n';
+  *(char *)mempcpy (end, pose->child.data, pose->child.size) = '\0';
+  Edge *edge = g_hash_table_lookup (tree->edges_by_names, key);
+  if (edge)
+    return edge;
+  if (tree->edges->len == TF_MAX_EDGES)
+    {
+      error_set (error, "the tree of frames has more than the limit of %s edges", text_count (TF_MAX_EDGES).text);
+      return NULL;
+    }
+  edge = g_new (Edge, 1);
+  *edge = (Edge){ .parent = node_named (tree, pose->header.frame), .child = node_named (tree, pose->child) };
+  g_ptr_array_add (tree->edges, edge);
+  g_hash_table_insert (tree->edges_by_names, g_strdup (key), edge);
+  return edge;
+}
+
+static gboolean
+differ (const Transform *one, const Transform *other)
+{
+  Vector s = one->translation_m, t = other->translation_m;
+  Quaternion p = one->rotation, q = other->rotation;
+  return s.x != t.x || s.y != t.y || s.z != t.z || p.x != q.x || p.y != q.y || p.z != q.z || p.w != q.w;
+}
+
+typedef struct
+{
+  TfTree *tree;
+  const Message *message;
+} Arrival;
+
+static gboolean
+take_transform (const PoseMessage *pose, gpointer data, GError **error)
+{
+  const Arrival *arrival = data;
+  TfTree *tree = arrival->tree;
+  Edge *edge = edge_of (tree, pose, error);
+  if (!edge)
+    return FALSE;
+  if (!pose->has_position || !pose->has_rotation)
+    {
+      edge->unusable++;
+      return TRUE;
+    }
+  gboolean is_static = arrival->message->topic != tree->topic;
+  Vector t = pose->transform.translation_m;
+  edge->moves |= !is_static && edge->known && differ (&edge->last, &pose->transform);
+  edge->far |= hypot (t.x, t.y) >= MAP_LEAST_M;
+  edge->known = TRUE;
+  edge->last = pose->transform;
+  if (is_static || !tree->with_poses
+      || !(edge->poses || edge->far || is_earthbound (edge->parent) || is_earthbound (edge->child)))
+    return TRUE;
+
+  TimedPose timed = { pose->header.stamp_ns, pose->transform, NAN, true, false };
+  if (!utc_is_plausible (timed.time_ns) && edge->far && utc_is_plausible (arrival->message->recorded_ns))
+    {
+      timed.time_ns = arrival->message->recorded_ns;
+      tree->topic->restamped = TRUE;
+    }
+  if (!edge->poses)
+    edge->poses = g_array_new (FALSE, FALSE, sizeof (TimedPose));
+  g_array_append_val (edge->poses, timed);
+  return reading_hold (tree->reading, error);
+}
+
+static gboolean
+take_message (const Message *message, gpointer tree, GError **error)
+{
+  return decode_transforms (message, take_transform, &(Arrival){ tree, message }, error);
+}
+
+/* /tf, unless another was asked for or is the only one. A bag may hold the trees of several robots. */
+static char *
+choose_topic (const Reading *reading)
+{
+  const Topic *asked = role_topic (reading, ROLE_POSE);
+  const GPtrArray *topics = bag_topics (reading->bag);
+  g_autofree char *only = NULL;
+  for (guint i = 0; i < topics->len; i++)
+    {
+      const Topic *topic = topics->pdata[i];
+      if (topic->type != TYPE_TF || (asked && asked->type == TYPE_TF && topic != asked))
+        continue;
+      gsize suffix = g_str_has_suffix (topic->name, "_static") ? strlen ("_static") : 0;
+      g_autofree char *name = g_strndup (topic->name, strlen (topic->name) - suffix);
+      if (!only)
+        only = g_steal_pointer (&name);
+      else if (!g_str_equal (only, name))
+        return g_strdup ("/tf");
+    }
+  return g_strdup (only ? only : "/tf");
+}
+
+static Topic *
+subscribe (TfTree *tree, const char *name)
+{
+  Topic *topic = reading_topic (tree->reading, name);
+  if (!topic || topic->type != TYPE_TF)
+    return NULL;
+  topic_subscribe (topic, take_message, tree);
+  return topic;
+}
+
+static void
+node_free (gpointer node)
+{
+  g_free (((Node *)node)->name);
+  g_free (node);
+}
+
+static void
+edge_free (gpointer edge)
+{
+  g_clear_pointer (&((Edge *)edge)->poses, g_array_unref);
+  g_free (edge);
+}
+
+TfTree *
+tf_tree_new (Reading *reading, gboolean with_poses)
+{
+  TfTree *tree = g_new (TfTree, 1);
+  *tree = (TfTree){ .reading = reading,
+                    .nodes = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, node_free),
+                    .edges_by_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+                    .edges = g_ptr_array_new_with_free_func (edge_free),
+                    .joined = g_ptr_array_new () };
+  g_autofree char *name = choose_topic (reading), *static_name = g_strconcat (name, "_static", NULL);
+  subscribe (tree, static_name);
+  tree->topic = subscribe (tree, name);
+  tree->with_poses = with_poses && tree->topic && role_admits (reading, ROLE_POSE, tree->topic);
+  return tree;
+}
+
+void
+tf_tree_free (TfTree *tree)
+{
+  g_ptr_array_unref (tree->joined);
+  g_ptr_array_unref (tree->edges);
+  g_hash_table_unref (tree->edges_by_names);
+  g_hash_table_unref (tree->nodes);
+  g_free (tree);
+}
+
+Topic *
+tf_tree_topic (const TfTree *tree)
+{
+  return tree->topic;
+}
+
+/* Turning comes before any interpolation: seen from a turning vehicle, a map's origin swings by kilometres. */
+static void
+turn_round (Edge *edge)
+{
+  edge->last = transform_invert (edge->last);
+  for (guint i = 0; edge->poses && i < edge->poses->len; i++)
+    {
+      Transform *transform = &g_array_index (edge->poses, TimedPose, i).transform;
+      *transform = transform_invert (*transform);
+    }
+}
+
+static void
+join_neighbours (TfTree *tree, const Node *inner)
+{
+  for (guint i = 0; i < tree->edges->len; i++)
+    {
+      Edge *edge = tree->edges->pdata[i];
+      Node *outer = edge->child == inner ? edge->parent : edge->parent == inner ? edge->child : NULL;
+      if (!outer || outer->joined || !edge->known)
+        continue;
+      if (outer == edge->child)
+        turn_round (edge);
+      if (edge->poses)
+        series_sort (edge->poses);
+      outer->joined = TRUE;
+      outer->inward = edge;
+      g_ptr_array_add (tree->joined, outer);
+    }
+}
+
+gboolean
+tf_tree_settle (TfTree *tree, GError **error)
+{
+  static const char *const usual[] = { "base_link", "base_footprint", NULL };
+  const char *asked = role_given (tree->reading, ROLE_VEHICLE);
+  if (asked && *asked == '/')
+    asked++;
+  Node *vehicle = asked ? g_hash_table_lookup (tree->nodes, asked) : NULL;
+  if (asked && !vehicle && tree->edges->len > 0)
+    return fail (error, "%s: --topic " ROLE_VEHICLE "=%s: no transform has that frame", bag_name (tree->reading->bag),
+                 asked);
+  for (const char *const *name = usual; *name && !vehicle; name++)
+    vehicle = g_hash_table_lookup (tree->nodes, *name);
+  if (!vehicle)
+    {
+      const char *name = asked ? asked : *usual;
+      vehicle = node_named (tree, (Bytes){ (const guint8 *)name, strlen (name) });
+    }
+
+  vehicle->joined = TRUE;
+  g_ptr_array_add (tree->joined, vehicle);
+  for (guint i = 0; i < tree->joined->len; i++)
+    join_neighbours (tree, tree->joined->pdata[i]);
+  return TRUE;
+}
+
+static const Node *
+inner_node (const Node *node)
+{
+  return node->inward->parent == node ? node->inward->child : node->inward->parent;
+}
+
+gboolean
+tf_tree_mounting (const TfTree *tree, const char *frame, Transform *vehicle_from_frame)
+{
+  const Node *node = g_hash_table_lookup (tree->nodes, frame);
+  if (!node || !node->joined)
+    return FALSE;
+  Transform frame_from_inner = TRANSFORM_IDENTITY;
+  for (; node->inward; node = inner_node (node))
+    {
+      if (node->inward->moves || is_earthbound (node))
+        return FALSE;
+      frame_from_inner = transform_compose (frame_from_inner, node->inward->last);
+    }
+  *vehicle_from_frame = transform_invert (frame_from_inner);
+  return TRUE;
+}
+
+static const Node *
+find_map (const TfTree *tree)
+{
+  const Node *map = NULL;
+  for (guint i = 1; i < tree->joined->len; i++)
+    {
+      const Node *node = tree->joined->pdata[i];
+      if (frame_is_utm (node->name))
+        return node;
+      if (!map && node->inward->far)
+        map = node;
+    }
+  return map;
+}
+
+/* The edge on the way to the map whose times become the poses': the busiest of those that move. */
+static const Edge *
+find_pacemaker (const TfTree *tree, const Node *map)
+{
+  const Edge *best = NULL;
+  for (const Node *node = map; node->inward; node = inner_node (node))
+    {
+      const Edge *edge = node->inward;
+      if (node != map && is_odometry (node) && !(best && best->moves))
+        {
+          reading_say (tree->reading, SAY_REMARK,
+                       "%s: nothing corrects \"%s\" against \"%s\", so it is wheel odometry and gives no position",
+                       tree->topic->name, node->name, map->name);
+          return NULL;
+        }
+      if (edge->moves && !edge->poses)
+        {
+          reading_say (tree->reading, SAY_REMARK,
+                       "%s: the way to \"%s\" leads through \"%s\", which moves on the vehicle", tree->topic->name,
+                       map->name, node->name);
+          return NULL;
+        }
+      if (edge->poses
+          && (!best || edge->moves > best->moves
+              || (edge->moves == best->moves && edge->poses->len > best->poses->len)))
+        best = edge;
+    }
+  return best;
+}
+
+static gboolean
+pose_at (const Node *map, gint64 time_ns, Transform *map_from_inner)
+{
+  *map_from_inner = TRANSFORM_IDENTITY;
+  for (const Node *node = map; node->inward; node = inner_node (node))
+    {
+      Transform step = node->inward->last;
+      if (node->inward->moves && !series_pose_at (node->inward->poses, time_ns, MAX_GAP_NS, &step))
+        return FALSE;
+      *map_from_inner = transform_compose (*map_from_inner, step);
+    }
+  return TRUE;
+}
+
+GArray *
+tf_tree_map_poses (TfTree *tree, const char **map_frame, guint64 *unusable)
+{
+  if (!tree->with_poses)
+    return NULL;
+  const Node *vehicle = tree->joined->pdata[0], *map = find_map (tree);
+  if (!map)
+    reading_say (tree->reading, SAY_REMARK,
+                 "%s: no transform joins the vehicle's frame, \"%s\", to a map such as \"utm\"%s", tree->topic->name,
+                 vehicle->name, tree->joined->len == 1 ? "; name that frame with --topic " ROLE_VEHICLE "=FRAME" : "");
+  const Edge *pacemaker = map ? find_pacemaker (tree, map) : NULL;
+  if (!pacemaker)
+    return NULL;
+
+  GArray *poses = g_array_sized_new (FALSE, FALSE, sizeof (TimedPose), pacemaker->poses->len);
+  for (guint i = 0; i < pacemaker->poses->len; i++)
+    {
+      TimedPose pose = g_array_index (pacemaker->poses, TimedPose, i);
+      if (pose_at (map, pose.time_ns, &pose.transform))
+        g_array_append_val (poses, pose);
+    }
+  *map_frame = map->name;
+  *unusable = pacemaker->unusable + pacemaker->poses->len - poses->len;
+  return poses;
+}

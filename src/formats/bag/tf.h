@@ -1,0 +1,35 @@
+/* The tree of frames in /tf and /tf_static. An edge may be stored in either direction. */
+#pragma once
+
+#include "formats/bag/reading.h"
+#include "formats/bag/series.h"
+
+/* No UTM position lies nearer to the origin than this, since eastings start there. */
+#define MAP_LEAST_M 100000.0
+
+enum
+{
+  TF_MAX_EDGES = 4096
+};
+
+typedef struct TfTree TfTree;
+
+/* Subscribes to the bag's transforms. The functions below answer once it has played, and tf_tree_settle was called. */
+TfTree *tf_tree_new (Reading *reading, gboolean with_poses);
+void tf_tree_free (TfTree *tree);
+gboolean tf_tree_settle (TfTree *tree, GError **error);
+
+/* That of the moving transforms; NULL if the bag has none. */
+Topic *tf_tree_topic (const TfTree *tree);
+
+/* FALSE unless edges that never move join the frame to the vehicle's. */
+gboolean tf_tree_mounting (const TfTree *tree, const char *frame, Transform *vehicle_from_frame);
+
+/* The vehicle's poses (TimedPose) in a frame that is called utm or lies as far away as a map's origin, and how many
+ * transforms gave none. NULL, after a remark on why, if there is no such frame. */
+GArray *tf_tree_map_poses (TfTree *tree, const char **map_frame, guint64 *unusable);
+
+/* Whether that is the name, with or without a prefix. */
+gboolean frame_is_utm (const char *frame);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (TfTree, tf_tree_free)

@@ -1,0 +1,81 @@
+#include "geo/transform.h"
+
+#include "geo/heading.h"
+
+static double
+dot (Quaternion a, Quaternion b)
+{
+  return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+
+static Quaternion
+blend (Quaternion a, double a_weight, Quaternion b, double b_weight)
+{
+  Quaternion sum = { a.x * a_weight + b.x * b_weight, a.y * a_weight + b.y * b_weight, a.z * a_weight + b.z * b_weight,
+                     a.w * a_weight + b.w * b_weight };
+  double length = sqrt (dot (sum, sum));
+  return (Quaternion){ sum.x / length, sum.y / length, sum.z / length, sum.w / length };
+}
+
+gboolean
+transform_normalise (Transform *transform)
+{
+  Quaternion q = transform->rotation;
+  Vector t = transform->translation_m;
+  if (!(fabs (dot (q, q) - 1) < 0.1) || !isfinite (t.x + t.y + t.z))
+    return FALSE;
+  transform->rotation = blend (q, 1, q, 0);
+  return TRUE;
+}
+
+Vector
+transform_rotate (const Transform *transform, Vector v)
+{
+  Quaternion q = transform->rotation;
+  Vector c = { 2 * (q.y * v.z - q.z * v.y), 2 * (q.z * v.x - q.x * v.z), 2 * (q.x * v.y - q.y * v.x) };
+  return (Vector){ v.x + q.w * c.x + (q.y * c.z - q.z * c.y), v.y + q.w * c.y + (q.z * c.x - q.x * c.z),
+                   v.z + q.w * c.z + (q.x * c.y - q.y * c.x) };
+}
+
+Vector
+transform_point (const Transform *transform, Vector point_m)
+{
+  Vector turned = transform_rotate (transform, point_m), t = transform->translation_m;
+  return (Vector){ turned.x + t.x, turned.y + t.y, turned.z + t.z };
+}
+
+Transform
+transform_compose (Transform a_from_b, Transform b_from_c)
+{
+  Quaternion p = a_from_b.rotation, q = b_from_c.rotation;
+  return (Transform){ transform_point (&a_from_b, b_from_c.translation_m),
+                      { p.w * q.x + p.x * q.w + p.y * q.z - p.z * q.y, p.w * q.y - p.x * q.z + p.y * q.w + p.z * q.x,
+                        p.w * q.z + p.x * q.y - p.y * q.x + p.z * q.w,
+                        p.w * q.w - p.x * q.x - p.y * q.y - p.z * q.z } };
+}
+
+Transform
+transform_invert (Transform transform)
+{
+  Quaternion q = transform.rotation;
+  Vector t = transform.translation_m;
+  Transform inverse = { .rotation = { -q.x, -q.y, -q.z, q.w } };
+  inverse.translation_m = transform_rotate (&inverse, (Vector){ -t.x, -t.y, -t.z });
+  return inverse;
+}
+
+Transform
+transform_between (Transform from, Transform to, double share)
+{
+  Vector a = from.translation_m, b = to.translation_m;
+  return (
+      Transform){ { a.x + share * (b.x - a.x), a.y + share * (b.y - a.y), a.z + share * (b.z - a.z) },
+                  blend (from.rotation, 1 - share, to.rotation, copysign (share, dot (from.rotation, to.rotation))) };
+}
+
+double
+transform_heading_deg (const Transform *transform)
+{
+  Vector forward = transform_rotate (transform, (Vector){ 1, 0, 0 });
+  return wrap_360 (atan2 (forward.x, forward.y) / RAD_PER_DEG);
+}

@@ -1,0 +1,37 @@
+/* Rigid motions in space. One named a_from_b maps coordinates in frame b into frame a, and is b's pose in a. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct
+{
+  double x, y, z;
+} Vector;
+
+typedef struct
+{
+  double x, y, z, w;
+} Quaternion;
+
+typedef struct
+{
+  Vector translation_m;
+  Quaternion rotation; /* of length 1 */
+} Transform;
+
+#define TRANSFORM_IDENTITY ((Transform){ .rotation.w = 1 })
+
+/* Takes the rounding out of a recorded rotation. FALSE if a number is not finite or the rotation is none. */
+gboolean transform_normalise (Transform *transform);
+
+Vector transform_rotate (const Transform *transform, Vector v);
+Vector transform_point (const Transform *transform, Vector point_m);
+
+Transform transform_compose (Transform a_from_b, Transform b_from_c);
+Transform transform_invert (Transform transform);
+
+/* `share` of the way, along a straight line and the shorter turn. For transforms that are close together. */
+Transform transform_between (Transform from, Transform to, double share);
+
+/* Where the x axis points, clockwise from the y axis of the outer frame: from north, if that is east, north, up. */
+double transform_heading_deg (const Transform *transform);
