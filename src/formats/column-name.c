@@ -138,7 +138,7 @@ gboolean
 column_text_is_unit (const char *text)
 {
   g_autoptr (ColumnName) name = column_name_new (text);
-  return !*name->key || word_index (UNITS " unit units mps kmh", name->key) >= 0;
+  return *name->key ? word_index (UNITS " unit units mps kmh", name->key) >= 0 : *name->unit != '\0';
 }
 
 static const char *

@@ -140,8 +140,12 @@ number_doubtful_mark (const char *text)
 char
 number_decimal_mark (const char *text)
 {
-  const char *mark = find_decimal_mark (text);
   Numeral tidy;
   Decimal decimal;
-  return mark && !number_doubtful_mark (text) && number_tidy (text, &tidy) && scan (tidy.text, &decimal) ? *mark : 0;
+  if (!strpbrk (text, ".,") || number_doubtful_mark (text) || !number_tidy (text, &tidy) || !scan (tidy.text, &decimal))
+    return 0;
+  const char *mark = find_decimal_mark (text);
+  if (mark)
+    return *mark;
+  return strchr (text, '.') ? ',' : '.'; /* 5.328.118 */
 }

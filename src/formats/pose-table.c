@@ -184,7 +184,7 @@ poses_read (Input *input, const ReadOptions *options, Sink *sink, GError **error
   if (!table_finish (reader.table, error) || !check_radians (&reader, error))
     return FALSE;
   if (reader.rows == 0)
-    sink->remark (sink, "the table has a header but no rows");
+    return fail (error, "%s: the table has a header but no rows", input_name (input));
   return sink->end_track (sink, reader.rows_without_fix, error)
          && (!reader.gnss_fixes || !reader.gnss_fixes->len || put_gnss_track (reader.gnss_fixes, sink, error));
 }
@@ -192,14 +192,20 @@ poses_read (Input *input, const ReadOptions *options, Sink *sink, GError **error
 static Bid
 poses_probe (const Input *input, const ReadOptions *options)
 {
+  /* The reader can say what is wrong with an empty file, or one in UTF-16. */
+  gsize size;
+  const char *head = input_head (input, &size);
   g_autoptr (Table) table = table_peek (input, options);
   if (!table)
-    return BID_NONE;
+    return (size == 0 && !input_folder (input)) || g_str_has_prefix (head, "\xFF\xFE")
+                   || g_str_has_prefix (head, "\xFE\xFF")
+               ? BID_POSSIBLE
+               : BID_NONE;
   gboolean placed = table_has_position (table) || table_has (table, "gnss_lat");
   gboolean of_scenes = table_has (table, "scene_id") || (table_has (table, "id") && table_has (table, "split"));
   if (placed && table_has_time (table) && !of_scenes)
     return BID_LIKELY;
-  return placed || table_has_time (table) ? BID_POSSIBLE : BID_NONE;
+  return placed || table_has_time (table) || table_starts_with_numbers (table) ? BID_POSSIBLE : BID_NONE;
 }
 
 const InputFormat format_pose_table

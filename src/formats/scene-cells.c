@@ -92,7 +92,7 @@ intern_text (SceneSet *set, const char *text, gboolean lower)
   if (lower ? is_lower_ascii (text) : g_str_is_ascii (text))
     return scene_set_intern (set, text);
   g_autofree char *lowered = lower ? g_utf8_strdown (text, -1) : NULL;
-  g_autofree char *normal = g_utf8_normalize (lower ? lowered : text, -1, G_NORMALIZE_NFC);
+  g_autofree char *normal = g_utf8_normalize (lower ? lowered : text, -1, lower ? G_NORMALIZE_NFKC : G_NORMALIZE_NFC);
   return scene_set_intern (set, normal);
 }
 
@@ -116,6 +116,7 @@ read_text (Table *table, const SceneCell *cell, gboolean any_split, SceneSet *se
   if (!table_text (table, cell->column, &text, error))
     return FALSE;
 
+  text = intern_text (set, text, field != offsetof (Scene, drive));
   if (field == offsetof (Scene, split) && !any_split && !(text = usual_split (text)))
     return fail_in_cell (table, cell->column, error, "is no split; write train, dev or test, or leave the cell empty");
   if (field == offsetof (Scene, season) && g_ascii_strcasecmp (text, "fall") == 0)
@@ -123,7 +124,7 @@ read_text (Table *table, const SceneCell *cell, gboolean any_split, SceneSet *se
   if (field == offsetof (Scene, lidar_frame) && word_index ("vehicle sensor", text) < 0)
     return fail_in_cell (table, cell->column, error,
                          "is neither vehicle nor sensor; correct it, or leave the cell empty");
-  *value = intern_text (set, text, field != offsetof (Scene, drive));
+  *value = scene_set_intern (set, text);
   return TRUE;
 }
 

@@ -55,6 +55,24 @@ find_id (Reader *reader, GError **error)
 }
 
 static gboolean
+find_time (Reader *reader, GError **error)
+{
+  Table *table = reader->table;
+  reader->has_time = table_has (table, "time") || (table_has (table, "tow") && table_has (table, "week"));
+  if (!reader->has_time)
+    return TRUE;
+  if (!table_find_time (table, TABLE_NO_COLUMN, &reader->time, error))
+    return FALSE;
+  if (reader->foreign && reader->time.scale == SCALE_UNSTATED) /* no figure of an audit depends on it */
+    reader->time.scale = SCALE_UTC;
+
+  /* A --time-scale is meant for the logs that are ingested with it. */
+  if (g_ascii_strcasecmp (table_column (table, reader->time.column)->text, "timestamp_ns") == 0)
+    reader->time.scale = SCALE_UTC;
+  return TRUE;
+}
+
+static gboolean
 find_headings (Reader *reader, GError **error)
 {
   Table *table = reader->table;
@@ -90,10 +108,8 @@ find_columns (Reader *reader, GError **error)
   gboolean on_map = table_has (table, "utm_e") && table_has (table, "utm_n") && !table_has (table, "lat")
                     && !table_has (table, "lon") && !table_was_told (table, "x");
   reader->has_degrees = !on_map || (!reader->keep_map && table_options (table)->crs);
-  reader->has_time = table_has (table, "time") || (table_has (table, "tow") && table_has (table, "week"));
   return find_id (reader, error) && (!reader->has_degrees || table_find_position (table, &reader->position, error))
-         && table_find_gnss_position (table, &reader->gnss, error)
-         && (!reader->has_time || table_find_time (table, TABLE_NO_COLUMN, &reader->time, error))
+         && table_find_gnss_position (table, &reader->gnss, error) && find_time (reader, error)
          && find_headings (reader, error) && find_cells (reader, error);
 }
 
@@ -253,8 +269,10 @@ scenes_probe (const Input *input, const ReadOptions *options)
                     || (table_has (table, "id") && (!table_has_time (table) || table_has (table, "split")));
   if (has_id && table_has_position (table))
     return BID_LIKELY;
-  return table_has (table, "id") || table_has (table, "scene_id") || table_has (table, "split") ? BID_POSSIBLE
-                                                                                                : BID_NONE;
+  return table_has (table, "id") || table_has (table, "scene_id") || table_has (table, "split")
+                 || table_starts_with_numbers (table)
+             ? BID_POSSIBLE
+             : BID_NONE;
 }
 
 static gboolean

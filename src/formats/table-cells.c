@@ -35,16 +35,13 @@ keep_for_row (Table *table, char *text)
 }
 
 gboolean
-table_text (Table *table, int column, const char **text, GError **error)
+table_text (const Table *table, int column, const char **text, GError **error)
 {
   *text = table_cell (table, column);
   if (**text == '\'' && (*text)[1] && strchr ("=+-@\t\r", (*text)[1]))
     ++*text;
-  if (g_str_is_ascii (*text))
-    return TRUE;
-  if (!g_utf8_validate (*text, -1, NULL))
-    return fail_in_cell (table, column, error, "is not UTF-8; save the table as CSV UTF-8");
-  return TRUE;
+  return g_utf8_validate (*text, -1, NULL)
+         || fail_in_cell (table, column, error, "is not UTF-8; save the table as CSV UTF-8");
 }
 
 /* '123 and ="123" are the ways to keep a spreadsheet from taking digits for a number. */
@@ -145,8 +142,8 @@ table_number (const Table *table, int column, double *value, GError **error)
   char doubtful = number_doubtful_mark (bare ? bare : cell);
   if (doubtful && mark && doubtful != mark)
     return fail_in_cell (table, column, error,
-                         "may have decimals or thousands, since other numbers here have a decimal %s; write it as "
-                         "they are written, without a mark for thousands",
+                         "may have decimals or thousands, since the table seems to have a decimal %s; write "
+                         "all numbers alike, without a mark for thousands",
                          mark == ',' ? "comma" : "point");
   Numeral tidy;
   return (number_tidy (bare ? bare : cell, &tidy) && number_read (tidy.text, value))

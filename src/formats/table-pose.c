@@ -76,6 +76,18 @@ table_has_position (const Table *table)
          || (table_has (table, "x") && table_has (table, "y"));
 }
 
+gboolean
+table_starts_with_numbers (Table *table)
+{
+  if (!table_next (table))
+    return FALSE;
+  int numbers = 0;
+  double value;
+  for (int column = 0; column < table_width (table); column++)
+    numbers += table_number (table, column, &value, NULL) && !isnan (value);
+  return numbers >= 2;
+}
+
 /* table_require words the message for a column that is missing. */
 static gboolean
 check_found (Table *table, const char *role, Measure *measure, GError **error)
@@ -205,7 +217,7 @@ quality_from_code (const char *key, double code, FixQuality *quality)
     *quality = ncom_mode_quality ((guint)code); /* an INS has a position without GNSS too */
   else if (g_str_equal (key, "q"))
     *quality = code == 1 ? FIX_RTK_FIXED : code == 2 ? FIX_RTK_FLOAT : FIX_OTHER;
-  else if (strstr (key, "qual") || word_index ("fixtype postype fixstatus fieldstatusstatus fix", key) < 0)
+  else if (word_index ("fixtype postype fixstatus fieldstatusstatus fix", key) < 0)
     *quality = code == 4 ? FIX_RTK_FIXED : code == 5 ? FIX_RTK_FLOAT : FIX_OTHER;
   return code != 0 || g_str_has_suffix (key, "mode") || g_str_has_suffix (key, "status");
 }

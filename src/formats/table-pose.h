@@ -29,6 +29,9 @@ typedef struct
 /* Whether the table has at least half of a position. */
 gboolean table_has_position (const Table *table);
 
+/* For a probe: whether the first row has two numbers, which might be a position under unknown names. */
+gboolean table_starts_with_numbers (Table *table);
+
 /* Latitude and longitude, or else map coordinates with --crs. Fails if there are neither. */
 gboolean table_find_position (Table *table, PositionColumns *columns, GError **error);
 

@@ -298,6 +298,14 @@ table_time (const Table *table, TimeColumns *columns, gint64 *time_ns, GError **
       count = tidy.text;
       is_count = number_read (count, &size);
     }
+  if (!is_count && (columns->of_week || (columns->decimals >= 0 && !strchr (count, ':'))))
+    {
+      if (!table_number (table, columns->column, &size, error)) /* with its unit, or no number at all */
+        return FALSE;
+      tidy = text_decimal (size, 0);
+      count = tidy.text;
+      is_count = TRUE;
+    }
   if (!(is_count ? read_count (table, columns, count, size, time_ns, error)
                  : read_calendar_time (table, columns, time_ns, error)))
     return FALSE;

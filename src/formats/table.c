@@ -16,12 +16,12 @@ is_text (const Input *input)
 static gboolean
 holds_units (const Row *row)
 {
-  /* Most units are unknown, such as m/s², but none has a digit. */
+  /* Most units are unknown, such as m/s², but none starts with a digit. */
   int units = 0, others = 0;
   for (int i = 0; i < row->count; i++)
     if (g_ascii_isdigit (row->cells[i][strspn (row->cells[i], "+-.")]))
       return FALSE;
-    else if (*row->cells[i])
+    else if (row->cells[i][strspn (row->cells[i], "[(-)]")])
       ++*(column_text_is_unit (row->cells[i]) ? &units : &others);
   return units > others;
 }
@@ -60,6 +60,8 @@ read_header (Table *table, GError **error)
       if (*table->row.cells[i])
         table->named_width = table_width (table);
     }
+  if (!table->named_width)
+    return fail (error, "%s: it has no header; name its columns in the first row", input_name (table->input));
   table->header_line = table->row.line;
   table->roles = g_new0 (const char *, table->names->len);
 
@@ -172,6 +174,8 @@ is_aside (const Table *table)
   const char *first = table->row.cells[0];
   if (g_ascii_isdigit (*first))
     return FALSE;
+  if (table->row.count >= table->named_width && !table_is_taken (table, 0))
+    return repeats_header (table); /* a label may be any text */
   if (*first && strchr ("#%`", *first) && (table->row.count == 1 || !first[1] || first[1] == ' '))
     return TRUE;
   return word_index ("total sum summe gesamt", first) >= 0 || repeats_header (table);

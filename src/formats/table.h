@@ -84,7 +84,7 @@ const char *table_cell (const Table *table, int column);
 gboolean table_is_missing (const Table *table, int column);
 
 /* Valid UTF-8, without the apostrophe that keeps a spreadsheet from running it as a formula. */
-gboolean table_text (Table *table, int column, const char **text, GError **error);
+gboolean table_text (const Table *table, int column, const char **text, GError **error);
 
 /* A scene id, which is fit for a file's name and was not rounded by a spreadsheet. Some rounding shows only in all of
  * the ids together, and is reported by table_finish. */
