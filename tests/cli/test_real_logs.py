@@ -70,8 +70,10 @@ def test_a_table_of_weeks_and_seconds_gives_every_row(logs):
                                   "nmea/navsat_driver_rtk_fixed.log", "gpx/around-visnjan-with-car.gpx",
                                   "gpx/korita-zbevnica.gpx"])
 def test_nmea_and_gpx_give_what_gpsbabel_gives(logs, name):
-    text = subprocess.run(["gpsbabel", "-t", "-i", name.split("/")[0], "-f", logs / name, "-o", "unicsv,utc=0,prec=10",
-                           "-F", "-"], capture_output=True, text=True, check=True).stdout
+    # Where RMC comes before GGA, gpsbabel gives each GGA's position the next epoch's time.
+    reader = "nmea,gpgga=0" if "navsat" in name else name.split("/")[0]
+    text = subprocess.run(["gpsbabel", "-t", "-i", reader, "-f", logs / name, "-o", "unicsv,utc=0,prec=10", "-F", "-"],
+                          capture_output=True, text=True, check=True).stdout
     table = pandas.read_csv(io.StringIO(text)).dropna(subset=["Date"]).query("Latitude != 0")
     assert_same(poses(logs / name), sorted((ns(f"{row.Date.replace('/', '-')} {row.Time}"), row.Latitude, row.Longitude)
                                            for row in table.itertuples()))

@@ -1,4 +1,5 @@
 """Tables as people save them: pose logs, scenes and labels."""
+import json
 import subprocess
 import zipfile
 
@@ -101,8 +102,9 @@ def test_quality_is_read_by_the_code_that_its_name_implies(tmp_path, name, fixed
 def test_rows_without_a_fix_are_counted_and_a_cut_row_is_left_out(tmp_path):
     log = save(tmp_path, "time,lat,lon,quality\n0,0,0,1\n1658577600,,,1\n1658577601,NaN,NaN,1\n1658577602,48,11,0\n"
                          "1658577603,48,11,1\n1658577604,48,1")
-    result = gooseprep("inspect", log)
-    assert "1 fix, 4 rows without a fix" in result.stdout and "input:7: the last row is cut short" in result.stderr
+    result = gooseprep("inspect", "--json", log)
+    assert [(track["fixes"], track["rows_without_fix"]) for track in json.loads(result.stdout)["tracks"]] == [(1, 4)]
+    assert "input:7: the last row is cut short" in result.stderr
 
 
 def test_hemispheres_radians_and_map_coordinates_become_degrees(tmp_path):
@@ -116,7 +118,9 @@ def test_hemispheres_radians_and_map_coordinates_become_degrees(tmp_path):
 
 def test_the_receivers_own_position_is_a_second_track(tmp_path):
     log = "time,lat,lon,gnss_lat,gnss_lon\n1658577600,48,11,48.1,11.1\n1658577600.01,48,11,48.1,11.1\n"
-    assert [(pose.lat, pose.track) for pose in poses(save(tmp_path, log))] == [(48, ""), (48, ""), (48.1, "gnss")]
+    tracks = json.loads(gooseprep("inspect", "--json", save(tmp_path, log)).stdout)["tracks"]
+    assert [(track["kind"], track["fixes"], track["first_lat"]) for track in tracks] == [("ins", 2, 48),
+                                                                                         ("gnss", 1, 48.1)]
 
 
 SCENE = "1657197590365050227"
@@ -262,7 +266,7 @@ def test_a_workbook_that_cannot_be_read_rightly_is_refused(tmp_path):
                 new.writestr(name, change(name, old.read(name)), zipfile.ZIP_DEFLATED, 1)
         return tmp_path / "new"
 
-    assert "1904" in refusal(changed(lambda _, xml: xml.replace(b'date1904="false"', b'date1904="1"')))
+    assert "1904" in refusal(changed(lambda _, xml: xml.replace(b"<workbookPr", b'<workbookPr date1904="1"')))
     assert "limit of 128 MiB" in refusal(changed(lambda name, xml: xml + b" " * (2**27 * ("sheet1.xml" in name))))
     assert "damaged" in refusal(changed(lambda _, xml: xml.replace(b'<row r="3"', b"<<")))
     assert "damaged" in refusal(save(tmp_path, path.read_bytes()[:-200]))
