@@ -138,31 +138,43 @@ has_shape_of_fill (const Search *search)
   return search->edge_px >= search->side_px / 2 || area_px >= search->side_px * search->side_px;
 }
 
+/* Marks the first points as fill. The list then need not grow with the area. */
+static void
+mark_and_forget (Search *search, guint count)
+{
+  for (guint i = 0; i < count; i++)
+    {
+      Point at = g_array_index (search->points, Point, i);
+      if (rect_contains (search->patch->rect, at.x, at.y))
+        *patch_cover (search->patch, at.x, at.y) = (guint8)search->kind;
+    }
+  g_array_remove_range (search->points, 0, count);
+}
+
 /* Follows the area around a point to its end or, once it is known to be fill, to the end of the patch. */
 static gboolean
 follow (Search *search, Point seed, Cover kind, GError **error)
 {
   g_autoptr (GArray) points = g_array_new (FALSE, FALSE, sizeof (Point));
   g_autoptr (GHashTable) cells = g_hash_table_new_full (g_int64_hash, g_int64_equal, cell_free, NULL);
-  *search = (Search){ search->raster, search->patch, search->side_px, search->seen, kind, points, cells, 0, 0, 0 };
+  *search = (Search){ search->raster, search->patch,    search->side_px, search->seen,
+                      .kind = kind,   .points = points, .cells = cells };
   if (!visit (search, seed, error))
     return FALSE;
-  for (guint i = 0; i < points->len; i++)
+  for (guint next = 0; next < points->len;)
     {
-      Point at = g_array_index (points, Point, i);
+      Point at = g_array_index (points, Point, next++);
       const Point neighbours[] = { { at.x - 1, at.y }, { at.x + 1, at.y }, { at.x, at.y - 1 }, { at.x, at.y + 1 } };
       for (gsize n = 0; n < G_N_ELEMENTS (neighbours); n++)
         if (!visit (search, neighbours[n], error))
           return FALSE;
       search->in_corner |= is_corner (search->raster->extent, at);
       search->is_fill |= has_shape_of_fill (search);
-    }
-
-  for (guint i = 0; search->is_fill && i < points->len; i++)
-    {
-      Point at = g_array_index (points, Point, i);
-      if (rect_contains (search->patch->rect, at.x, at.y))
-        *patch_cover (search->patch, at.x, at.y) = (guint8)kind;
+      if (search->is_fill && 2 * next >= points->len)
+        {
+          mark_and_forget (search, next);
+          next = 0;
+        }
     }
   return TRUE;
 }

@@ -6,7 +6,7 @@ enum
 {
   CACHED_CROPS = 32, /* enough that about one block in twenty is decoded twice */
   MIN_CACHE_BYTES = 96 << 20,
-  MAX_CACHE_BYTES = 256 << 20,
+  MAX_CACHE_BYTES = 160 << 20,
   GDAL_CACHE_BYTES = 96 << 20, /* for files that we cannot read block by block, such as a VRT's members */
   WARP_BLOCK_PX = 256,
 };
