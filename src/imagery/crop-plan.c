@@ -51,7 +51,8 @@ plan_drop_settled (Manifest *manifest, const TileSet *tiles, GPtrArray *scenes, 
       CropRecord record;
       if (!cut_find_record (manifest, cut, &record, error))
         return FALSE;
-      if (!record.is_given && (record.lost || !sha256_equal (&record.fingerprint, &cut->fingerprint)))
+      if (!record.is_given
+          && (record.given_is_outdated || record.lost || !sha256_equal (&record.fingerprint, &cut->fingerprint)))
         scenes->pdata[kept++] = scenes->pdata[i];
     }
   g_ptr_array_set_size (scenes, (gint)kept);

@@ -175,7 +175,7 @@ imagery_count_stale_crops (Manifest *manifest, gsize *count, GError **error)
       CropRecord record;
       if (!cut_find_record (manifest, cut, &record, error))
         return FALSE;
-      *count += record.has_file && !sha256_equal (&record.fingerprint, &cut->fingerprint);
+      *count += record.given_is_outdated || (record.has_file && !sha256_equal (&record.fingerprint, &cut->fingerprint));
     }
   return TRUE;
 }

@@ -2,16 +2,13 @@
 
 #include "manifest/db.h"
 #include "manifest/files.h"
-
-#define HAS_GIVEN_CROP(scene_id)                                                                                       \
-  "EXISTS (SELECT 1 FROM file AS given"                                                                                \
-  " WHERE given.scene_id = " scene_id " AND given.modality = '" MODALITY_AERIAL "' AND given.source_id IS NOT NULL)"
+#include "manifest/pending.h"
 
 /* ?1 is the last stage whose withholding counts. */
 #define FROM_WANTED                                                                                                    \
   " FROM located AS l WHERE tile_utm_e0 IS NOT NULL AND tile_utm_n0 IS NOT NULL"                                       \
   " AND NOT EXISTS (SELECT 1 FROM withholding WHERE scene_id = l.scene_id AND stage <= ?1)"                            \
-  " AND NOT " HAS_GIVEN_CROP ("l.scene_id")
+  " AND NOT EXISTS (SELECT 1 FROM given_crop WHERE scene_id = l.scene_id AND fits)"
 
 #define IS_UNWANTED(scene_id) "NOT EXISTS (SELECT 1" FROM_WANTED " AND l.scene_id = " scene_id ")"
 
@@ -36,9 +33,10 @@ gboolean
 manifest_find_crop (Manifest *manifest, const char *scene_id, const char *path, CropRecord *record, GError **error)
 {
   g_auto (Rows) rows = db_query (manifest,
-                                 "SELECT f.sha256, f.lost, coalesce(f.fingerprint, g.fingerprint), " HAS_GIVEN_CROP (
-                                     "?1") " FROM (SELECT 1) LEFT JOIN file AS f ON f.path = ?2"
-                                           " LEFT JOIN crop_gap AS g ON g.scene_id = ?1",
+                                 "SELECT f.sha256, f.lost, coalesce(f.fingerprint, g.fingerprint),"
+                                 " (SELECT max(fits) FROM given_crop WHERE scene_id = ?1)"
+                                 " FROM (SELECT 1) LEFT JOIN file AS f ON f.path = ?2 AND f.source_id IS NULL"
+                                 " LEFT JOIN crop_gap AS g ON g.scene_id = ?1",
                                  "tt", scene_id, path);
   if (!rows_next (&rows))
     return db_fail (manifest, error);
@@ -46,8 +44,28 @@ manifest_find_crop (Manifest *manifest, const char *scene_id, const char *path, 
                           .sha256 = rows_sha256 (&rows, 0),
                           .lost = rows_integer (&rows, 1) == 1,
                           .fingerprint = rows_sha256 (&rows, 2),
-                          .is_given = rows_integer (&rows, 3) == 1 };
+                          .is_given = rows_integer (&rows, 3) == 1,
+                          .given_is_outdated = rows_integer (&rows, 3) == 0 };
   return TRUE;
+}
+
+/* Ours may be the only copy left, so it is not removed. */
+static gboolean
+set_given_crops_aside (Manifest *manifest, const char *scene_id, GError **error)
+{
+  g_autoptr (FileList) list = manifest_list_scene_files (manifest, scene_id, error);
+  for (gsize i = 0; list && i < list->count; i++)
+    {
+      const FileRecord *file = &list->files[i];
+      if (file->source_id == 0 || !g_str_equal (file->modality, MODALITY_AERIAL))
+        continue;
+      g_autofree char *place = file_record_place (file);
+      g_autofree char *aside = g_strdup_printf (SET_ASIDE_FOLDER "/%" G_GINT64_FORMAT "/%s", manifest->run_id, place);
+      if (!pending_move (manifest, place, aside, error)
+          || !db_run (manifest, error, "DELETE FROM file WHERE path = ?", "t", file->path))
+        return FALSE;
+    }
+  return list != NULL;
 }
 
 gboolean
@@ -56,7 +74,7 @@ manifest_put_crop (Manifest *manifest, const char *scene_id, const char *path, c
 {
   FileRecord record
       = { .path = path, .modality = MODALITY_AERIAL, .scene_id = scene_id, .fingerprint = fingerprint->hex };
-  return manifest_put_file (manifest, &record, content, error)
+  return set_given_crops_aside (manifest, scene_id, error) && manifest_put_file (manifest, &record, content, error)
          && db_run (manifest, error, "DELETE FROM crop_gap WHERE scene_id = ?", "t", scene_id)
          && manifest_release (manifest, STAGE_CROP, scene_id, error);
 }
@@ -65,7 +83,7 @@ gboolean
 manifest_put_crop_gap (Manifest *manifest, const char *scene_id, const char *path, const Sha256 *fingerprint,
                        const char *detail, GError **error)
 {
-  return manifest_drop_file (manifest, path, error)
+  return set_given_crops_aside (manifest, scene_id, error) && manifest_drop_file (manifest, path, error)
          && db_run (manifest, error, "REPLACE INTO crop_gap VALUES (?, ?)", "tt", scene_id, fingerprint->hex)
          && manifest_withhold (manifest, STAGE_CROP, scene_id, REASON_NO_IMAGERY, detail, error);
 }

@@ -1,18 +1,18 @@
-/* What the manifest knows of the crops. A crop that a source gave is no concern of these functions. */
+/* What the manifest knows of the crops. One that came with a drive stands in for ours as long as it fits its scene. */
 #pragma once
 
 #include "base/scene.h"
 #include "manifest/stages.h"
 
-/* The scenes that should have a crop cut: those that have a window and no given crop, and that no stage up to `last`
- * withholds. They have their id, position, window and given flight date. */
+/* The scenes that should have a crop cut: those that have a window and no given crop that fits, and that no stage up to
+ * `last` withholds. They have their id, position, window and given flight date. */
 SceneSet *manifest_load_scenes_to_crop (Manifest *manifest, Stage last, GError **error);
 
 /* How the last attempt at a scene's crop ended. */
 typedef struct
 {
-  gboolean is_given;
-  gboolean has_file, lost;
+  gboolean is_given, given_is_outdated;
+  gboolean has_file, lost; /* of our own */
   Sha256 sha256;
   Sha256 fingerprint; /* of the file, or of the crop that lacked imagery; empty if there is neither */
 } CropRecord;
@@ -20,7 +20,7 @@ typedef struct
 gboolean manifest_find_crop (Manifest *manifest, const char *scene_id, const char *path, CropRecord *record,
                              GError **error);
 
-/* These two record the outcomes of an attempt, each in place of the other. */
+/* These two record the outcomes of an attempt, each in place of the other. A given crop is set aside. */
 gboolean manifest_put_crop (Manifest *manifest, const char *scene_id, const char *path, const Sha256 *fingerprint,
                             const Spooled *content, GError **error);
 gboolean manifest_put_crop_gap (Manifest *manifest, const char *scene_id, const char *path, const Sha256 *fingerprint,
