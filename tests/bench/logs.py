@@ -66,7 +66,8 @@ def peer(log, database):
 
 
 def measure(*command):
-    result = subprocess.run(["/usr/bin/time", "-f", "%e %U %S %M", *command], capture_output=True, text=True, check=True)
+    result = subprocess.run(["/usr/bin/time", "-f", "%e %U %S %M", *command], capture_output=True, text=True,
+                            check=True)
     wall_s, user_s, system_s, peak_kib = map(float, result.stderr.split()[-4:])
     return f"{wall_s:8.1f}{user_s + system_s:8.1f}{peak_kib * 1024 / 1e6:9.0f}"
 

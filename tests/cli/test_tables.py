@@ -266,7 +266,8 @@ def test_a_workbook_that_cannot_be_read_rightly_is_refused(tmp_path):
                 new.writestr(name, change(name, old.read(name)), zipfile.ZIP_DEFLATED, 1)
         return tmp_path / "new"
 
-    assert "1904" in refusal(changed(lambda _, xml: xml.replace(b"<workbookPr", b'<workbookPr date1904="1"')))
+    assert "1904" in refusal(changed(
+        lambda _, xml: xml.replace(b"<sheets>", b'<workbookPr date1904="1"/><sheets>')))
     assert "limit of 128 MiB" in refusal(changed(lambda name, xml: xml + b" " * (2**27 * ("sheet1.xml" in name))))
     assert "damaged" in refusal(changed(lambda _, xml: xml.replace(b'<row r="3"', b"<<")))
     assert "damaged" in refusal(save(tmp_path, path.read_bytes()[:-200]))
