@@ -23,5 +23,12 @@ check_PROGRAMS = $(unit_tests)
 TESTS = $(unit_tests)
 
 dist_man_MANS = $(manual)
-EXTRA_DIST = README.md build-aux/embed $(resources)
+dist_doc_DATA = README.md NEWS
+
+# Bash looks a completion up by the command's name.
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = build-aux/completion/gooseprep
+
+EXTRA_DIST = $(completion_DATA) $(resources) .clang-format .clang-tidy .flake8 build-aux/build build-aux/embed \
+  build-aux/lint build-aux/list-sources build-aux/packages examples tests
 CLEANFILES = resources.c

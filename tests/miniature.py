@@ -46,7 +46,8 @@ def make_drive(folder, number, cameras=("front", "back")):
     log = [{"timestamp_ns": time, "lat": f"{lat:.9f}", "lon": f"{lon:.9f}", "heading_deg": 92}
            for time, (lon, lat) in zip(times, points)]
     labels = [{"scene_id": time, "terrain": ("paved", "unpaved")[i % 2]} for i, time in enumerate(times)]
-    return [folder, write_csv(folder.with_suffix(".log.csv"), log), write_csv(folder.with_suffix(".labels.csv"), labels)]
+    return [folder, write_csv(folder.with_suffix(".log.csv"), log),
+            write_csv(folder.with_suffix(".labels.csv"), labels)]
 
 
 class Miniature:

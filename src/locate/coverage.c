@@ -79,7 +79,7 @@ static void
 explain_span (const Logs *logs, const Span *span, const Context *context)
 {
   g_autofree char *what = g_strdup_printf (
-      "%s: %s of %s scenes have no pose. They were taken from %s to %s", span->drive, text_count (span->uncovered).text,
+      "%s: %s of %s scenes have no pose. The drive runs from %s to %s", span->drive, text_count (span->uncovered).text,
       text_count (span->scenes).text, utc_date_time (span->first_ns).text, utc_date_time (span->last_ns).text);
   const Track *track = nearest_track (logs->tracks, span);
   if (!track)

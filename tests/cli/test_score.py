@@ -17,7 +17,8 @@ def published(real_data, tmp_path_factory):
 def guesses(truth, seed):
     noise = np.random.default_rng(seed).normal(0, 1, (3, len(truth)))
     return pandas.DataFrame({"scene_id": truth.scene_id, "x": truth.gt_px_x + 60 * noise[0],
-                             "y": truth.gt_px_y + 60 * noise[1], "heading_deg": truth.heading_deg + 12 * noise[2] + 360})
+                             "y": truth.gt_px_y + 60 * noise[1],
+                             "heading_deg": truth.heading_deg + 12 * noise[2] + 360})
 
 
 def metrics(truth, guess):
