@@ -9,6 +9,7 @@ CREATE TABLE source (
   size    INTEGER NOT NULL,
   sha256  TEXT NOT NULL UNIQUE,       -- of a folder: over its files' names and hashes
   options TEXT NOT NULL DEFAULT '{}', -- those of `ingest`, as a JSON object
+  crs     TEXT,                       -- with --crs: the dataset's, into whose datum its positions were brought
   stamp   TEXT                        -- changes when the source is touched, which saves reading it again
 ) STRICT;
 

@@ -21,7 +21,6 @@ enum
 {
   TAR_BLOCK_BYTES = 512,
   TAR_MAGIC_OFFSET = 257,
-  ZIP_NAME_OFFSET = 30,
   READ_BYTES = 64 * 1024,
 };
 
@@ -33,23 +32,12 @@ is_zip (const char *head)
   return memcmp (head, "PK\3\4", 4) == 0;
 }
 
-/* Spreadsheets and the like are zips too, which start with one of these members. */
-static gboolean
-is_office_document (const char *first_member)
-{
-  static const char *const starts[] = { "[Content_Types].xml", "_rels/", "docProps/", "xl/", "mimetype" };
-  for (gsize i = 0; i < G_N_ELEMENTS (starts); i++)
-    if (g_str_has_prefix (first_member, starts[i]))
-      return TRUE;
-  return FALSE;
-}
-
 gboolean
 tree_is_archive (const Input *input)
 {
   gsize size;
   const char *head = input_head (input, &size);
-  return (size >= 4 && is_zip (head) && (size < ZIP_NAME_OFFSET || !is_office_document (head + ZIP_NAME_OFFSET)))
+  return (size >= 4 && is_zip (head))
          || (size >= TAR_BLOCK_BYTES && memcmp (head + TAR_MAGIC_OFFSET, "ustar", strlen ("ustar")) == 0);
 }
 

@@ -94,8 +94,8 @@ bag_read_frames (Intake *intake, const Source *source, const BagRecord *bag, con
   const char *path = intake_reach (intake, source, error);
   Spool *spool = path ? manifest_spool (intake->manifest, error) : NULL;
   Reading reading = { intake, bag, request, &options, spool, FALSE };
-  return spool && ingest_options_load (&options, source->options, intake->context, error)
-         && intake_complete_options (intake, &options.read, error) && read_source (&reading, path, source->place, error)
+  return spool && intake_load_options (intake, source->options, &options, error)
+         && read_source (&reading, path, source->place, error)
          && (reading.found
              || fail (error,
                       "%s: it has changed since it was ingested, and holds the bag no more; put the original back",

@@ -167,56 +167,84 @@ sample_bag (const Sampling *sampling, const BagRecord *bag, GError **error)
   return TRUE;
 }
 
-/* Whether an earlier `ingest` took the same steps along a source. */
-static gboolean
-was_sampled (const Sampling *sampling, GHashTable *fresh, gint64 source_id)
+static char *
+step_of (const Source *source)
 {
-  g_autoptr (json_object) stored = json_tokener_parse (source_list_find (sampling->sources, source_id)->options);
-  const char *every = json_object_get_string (json_object_object_get (stored, "every"));
-  return !g_hash_table_contains (fresh, GSIZE_TO_POINTER (source_id))
-         && g_strcmp0 (every, sampling->options->text.every) == 0;
+  g_autoptr (json_object) stored = json_tokener_parse (source->options);
+  return g_strdup (json_object_get_string (json_object_object_get (stored, "every")));
+}
+
+typedef enum
+{
+  TURN_NEVER, /* it has another step, or none */
+  TURN_EARLIER,
+  TURN_NOW,
+} Turn;
+
+static Turn
+turn_of (const Sampling *sampling, GHashTable *fresh, gint64 source_id)
+{
+  g_autofree char *step = step_of (source_list_find (sampling->sources, source_id));
+  if (g_strcmp0 (step, sampling->options->text.every) != 0)
+    return TURN_NEVER;
+  return g_hash_table_contains (fresh, GSIZE_TO_POINTER (source_id)) ? TURN_NOW : TURN_EARLIER;
 }
 
 static gboolean
-sample_all (const Sampling *sampling, GHashTable *fresh, GArray *bags, GError **error)
+take_turns (const Sampling *sampling, GHashTable *fresh, const GArray *bags, Turn turn, GError **error)
 {
   for (guint i = 0; i < bags->len; i++)
     {
       BagRecord *bag = &g_array_index (bags, BagRecord, i);
-      if (bag->has_frames && was_sampled (sampling, fresh, bag->source_id))
+      if (!bag->has_frames || turn_of (sampling, fresh, bag->source_id) != turn)
+        continue;
+      if (turn == TURN_EARLIER)
         g_ptr_array_add (sampling->bags_done, bag);
-    }
-  for (guint i = 0; i < sampling->tracks->len; i++)
-    {
-      SourceTrack *each = &g_array_index (sampling->tracks, SourceTrack, i);
-      if (was_sampled (sampling, fresh, each->source_id))
-        g_ptr_array_add (sampling->tracks_done, &each->track);
-    }
-
-  for (guint i = 0; i < bags->len; i++)
-    {
-      const BagRecord *bag = &g_array_index (bags, BagRecord, i);
-      if (bag->has_frames && g_hash_table_contains (fresh, GSIZE_TO_POINTER (bag->source_id))
-          && !sample_bag (sampling, bag, error))
+      else if (!sample_bag (sampling, bag, error))
         return FALSE;
     }
   for (guint i = 0; i < sampling->tracks->len; i++)
     {
-      const SourceTrack *each = &g_array_index (sampling->tracks, SourceTrack, i);
-      if (g_hash_table_contains (fresh, GSIZE_TO_POINTER (each->source_id)) && !sample_track (sampling, each, error))
+      SourceTrack *each = &g_array_index (sampling->tracks, SourceTrack, i);
+      if (turn_of (sampling, fresh, each->source_id) != turn)
+        continue;
+      if (turn == TURN_EARLIER)
+        g_ptr_array_add (sampling->tracks_done, &each->track);
+      else if (!sample_track (sampling, each, error))
         return FALSE;
     }
   return TRUE;
 }
 
-gboolean
-every_make_scenes (Intake *intake, GHashTable *fresh, const IngestOptions *options, GError **error)
+/* Makes the scenes of all fresh sources that have the step of this one. */
+static gboolean
+sample_alike (Intake *intake, const SourceList *sources, const Source *source, GHashTable *fresh, GError **error)
 {
-  g_autoptr (SourceList) sources = manifest_list_sources (intake->manifest, error);
-  g_autoptr (GArray) tracks = sources ? manifest_list_source_tracks (intake->manifest, error) : NULL;
+  g_auto (IngestOptions) options = { 0 };
+  if (!intake_load_options (intake, source->options, &options, error))
+    return FALSE;
+  g_autoptr (GArray) tracks = manifest_list_source_tracks (intake->manifest, error);
   g_autoptr (GArray) bags = tracks ? manifest_list_bags (intake->manifest, error) : NULL;
   g_autoptr (GPtrArray) bags_done = g_ptr_array_new ();
   g_autoptr (GPtrArray) tracks_done = g_ptr_array_new ();
-  return bags
-         && sample_all (&(Sampling){ intake, options, sources, tracks, bags_done, tracks_done }, fresh, bags, error);
+  const Sampling sampling = { intake, &options, sources, tracks, bags_done, tracks_done };
+  if (bags && tracks->len + bags->len == 0)
+    context_warn (intake->context, "--every makes scenes along logs and bags, and there are none");
+  return bags && take_turns (&sampling, fresh, bags, TURN_EARLIER, error)
+         && take_turns (&sampling, fresh, bags, TURN_NOW, error);
+}
+
+gboolean
+every_make_scenes (Intake *intake, GHashTable *fresh, GError **error)
+{
+  g_autoptr (SourceList) sources = manifest_list_sources (intake->manifest, error);
+  g_autoptr (GHashTable) steps = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (gsize i = 0; sources && i < sources->count; i++)
+    {
+      const Source *source = &sources->sources[i];
+      char *step = g_hash_table_contains (fresh, GSIZE_TO_POINTER (source->id)) ? step_of (source) : NULL;
+      if (step && g_hash_table_add (steps, step) && !sample_alike (intake, sources, source, fresh, error))
+        return FALSE;
+    }
+  return sources != NULL;
 }

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "ingest/intake.h"
-#include "ingest/options.h"
 
-/* `fresh` is the set of the ids of the sources that were just read with `options`. */
-gboolean every_make_scenes (Intake *intake, GHashTable *fresh, const IngestOptions *options, GError **error);
+/* `fresh` is the set of the ids of the sources that were just read. Those without --every make none. */
+gboolean every_make_scenes (Intake *intake, GHashTable *fresh, GError **error);

@@ -6,6 +6,7 @@
 #include "ingest/record-source.h"
 #include "ingest/supersede.h"
 #include "ingest/supply.h"
+#include "manifest/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -142,7 +143,7 @@ identify (const Ingest *ingest, const Find *find, const SourceList *list, Source
 
 /* Scans a source, without reading the frames that are recorded for `earlier`, which may be NULL. */
 static Scan *
-scan_anew (const Ingest *ingest, const Find *find, const Source *earlier, GError **error)
+scan_anew (const Ingest *ingest, const Find *find, const IngestOptions *options, const Source *earlier, GError **error)
 {
   Manifest *manifest = ingest->intake->manifest;
   Spool *spool = manifest_spool (manifest, error);
@@ -153,7 +154,7 @@ scan_anew (const Ingest *ingest, const Find *find, const Source *earlier, GError
   g_autoptr (GHashTable) known = g_hash_table_new (g_str_hash, g_str_equal);
   for (gsize i = 0; i < frames->count; i++)
     g_hash_table_insert (known, (gpointer)frames->frames[i].member, &frames->frames[i]);
-  return scan_source (find, ingest->options, spool, known, ingest->leftovers, error);
+  return scan_source (find, options, spool, known, ingest->leftovers, error);
 }
 
 static gboolean
@@ -190,12 +191,16 @@ read_source (const Ingest *ingest, Find *find, const SourceList *list, const Sou
              GError **error)
 {
   Manifest *manifest = ingest->intake->manifest;
+  g_auto (IngestOptions) options = { 0 };
+  if (!intake_load_options (ingest->intake, source->options, &options, error))
+    return FALSE;
+  source->crs = options.text.crs ? options.read.dataset_crs : NULL;
+
   const Source *earlier = same || find->shape != SHAPE_DRIVE ? same : last_at_place (list, source->place);
-  g_autoptr (Scan) scan = scan_anew (ingest, find, earlier, error);
+  g_autoptr (Scan) scan = scan_anew (ingest, find, &options, earlier, error);
   if (!scan || (!*source->sha256.hex && !hash_scanned (ingest, find, scan, &source->sha256, error))
       || !(same ? manifest_clear_source (manifest, source->id, error) : manifest_add_source (manifest, source, error))
-      || !record_source (ingest->intake, find, scan, ingest->options, source, error)
-      || !check_untouched (find, source, error))
+      || !record_source (ingest->intake, find, scan, &options, source, error) || !check_untouched (find, source, error))
     return FALSE;
   if (source->kind)
     {
@@ -217,7 +222,7 @@ keep_source (const Ingest *ingest, const Find *find, const Source *same, Source 
                 moved ? ", and is now looked for here rather than at " : "", moved ? same->place : "");
   source->kind = same->kind;
   source->format = same->format;
-  source->options = same->options;
+  source->crs = same->crs;
   return (!moved && g_strcmp0 (same->stamp, source->stamp) == 0)
          || manifest_update_source (ingest->intake->manifest, source, error);
 }
@@ -241,10 +246,12 @@ ingest_find (const Ingest *ingest, Find *find, GError **error)
   if (same && intake_has_source (intake, same->id))
     return TRUE;
 
-  /* Naming a source without options, as when it has moved, leaves it those that it has. */
+  /* A source keeps the options that it was given before, as when it has only moved. */
+  g_autofree char *merged = same && !ingest->replace ? ingest_options_merge (same->options, source.options) : NULL;
   source.id = same ? same->id : 0;
-  gboolean as_it_is = same && (g_str_equal (same->options, source.options) || g_str_equal (source.options, NO_OPTIONS))
-                      && !ingest->replace;
+  source.options = merged ? merged : source.options;
+  gboolean as_it_is = merged && g_str_equal (merged, same->options)
+                      && (!same->crs || g_str_equal (same->crs, manifest_settings (intake->manifest)->crs));
   if (!(as_it_is ? keep_source (ingest, find, same, &source, error)
                  : read_source (ingest, find, list, same, &source, error)))
     return FALSE;
@@ -287,15 +294,15 @@ note_rivals (Intake *intake, GError **error)
 }
 
 gboolean
-ingest_run (Manifest *manifest, const char *const *places, IngestOptions *options, gboolean replace, GError **error)
+ingest_run (Manifest *manifest, const char *const *places, const IngestOptions *options, gboolean replace,
+            GError **error)
 {
   g_autoptr (Intake) intake = intake_new (manifest, options->read.context);
   g_autoptr (Leftovers) leftovers = leftovers_new ();
   g_autoptr (GHashTable) fresh = g_hash_table_new (NULL, NULL);
   g_autofree char *stored_options = ingest_options_store (options);
   const Ingest ingest = { intake, options, stored_options, replace, leftovers, fresh };
-  g_autoptr (GPtrArray) finds
-      = intake_complete_options (intake, &options->read, error) ? survey_all (&ingest, places, error) : NULL;
+  g_autoptr (GPtrArray) finds = survey_all (&ingest, places, error);
   if (!finds || !manifest_begin (manifest, error))
     return FALSE;
 
@@ -304,8 +311,8 @@ ingest_run (Manifest *manifest, const char *const *places, IngestOptions *option
     if (!ingest_find (&ingest, finds->pdata[i], error))
       return FALSE;
   note_leftovers (intake->context, leftovers);
-  if ((options->text.every && !every_make_scenes (intake, fresh, options, error)) || !bags_visit (intake, error)
-      || !note_rivals (intake, error) || !supply_drop_surplus (intake, replace ? NULL : "--replace", error)
+  if (!every_make_scenes (intake, fresh, error) || !bags_visit (intake, error) || !note_rivals (intake, error)
+      || !supply_drop_surplus (intake, replace ? NULL : "--replace", error)
       || !supply_frames (intake, SUPPLY_AT_HAND, "ingest", error))
     return FALSE;
   return manifest_changes (manifest) == changes || manifest_commit (manifest, error);

@@ -37,12 +37,14 @@ intake_free (Intake *intake)
 }
 
 gboolean
-intake_complete_options (Intake *intake, ReadOptions *options, GError **error)
+intake_load_options (Intake *intake, const char *stored, IngestOptions *options, GError **error)
 {
   const Spool *spool = manifest_spool (intake->manifest, error);
-  options->dataset_crs = manifest_settings (intake->manifest)->crs;
-  options->scratch_folder = spool ? spool_folder (spool) : NULL;
-  return spool != NULL;
+  if (!spool || !ingest_options_load (options, stored, intake->context, error))
+    return FALSE;
+  options->read.dataset_crs = manifest_settings (intake->manifest)->crs;
+  options->read.scratch_folder = spool_folder (spool);
+  return TRUE;
 }
 
 const char *

@@ -1,7 +1,7 @@
 /* What one command has at hand: the sources that it can reach, and the frames that it has spooled. */
 #pragma once
 
-#include "formats/format.h"
+#include "ingest/options.h"
 #include "manifest/sources-frames.h"
 #include "manifest/sources.h"
 
@@ -21,8 +21,8 @@ Intake *intake_new (Manifest *manifest, const Context *context);
 /* Removes what was downloaded. */
 void intake_free (Intake *intake);
 
-/* Tells a reader what it must know of the dataset. */
-gboolean intake_complete_options (Intake *intake, ReadOptions *options, GError **error);
+/* Fills in zeroed options from stored ones, and with what a reader must know of the dataset. */
+gboolean intake_load_options (Intake *intake, const char *stored, IngestOptions *options, GError **error);
 
 /* Returns the local path. */
 const char *intake_download (Intake *intake, const char *url, GError **error);

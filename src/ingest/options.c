@@ -228,6 +228,22 @@ ingest_options_store (const IngestOptions *options)
   return g_strdup (json_object_to_json_string_ext (stored, JSON_C_TO_STRING_NOSLASHESCAPE));
 }
 
+char *
+ingest_options_merge (const char *older, const char *newer)
+{
+  g_autoptr (json_object) under = json_tokener_parse (older);
+  g_autoptr (json_object) over = json_tokener_parse (newer);
+  g_autoptr (json_object) merged = json_object_new_object ();
+  for (const Option *option = table; option->name; option++)
+    {
+      json_object *value;
+      if (json_object_object_get_ex (over, option->name, &value)
+          || json_object_object_get_ex (under, option->name, &value))
+        json_object_object_add (merged, option->name, json_object_get (value));
+    }
+  return g_strdup (json_object_to_json_string_ext (merged, JSON_C_TO_STRING_NOSLASHESCAPE));
+}
+
 gboolean
 ingest_options_load (IngestOptions *options, const char *stored, const Context *context, GError **error)
 {

@@ -37,10 +37,11 @@ GArray *ingest_options_entries (IngestOptions *options);
 
 gboolean ingest_options_parse (IngestOptions *options, const Context *context, GError **error);
 
-#define NO_OPTIONS "{}"
-
 /* A JSON object. */
 char *ingest_options_store (const IngestOptions *options);
+
+/* The stored options `older`, with those of `newer` laid over them. */
+char *ingest_options_merge (const char *older, const char *newer);
 
 /* Fills in what ingest_options_store gave, and parses it. */
 gboolean ingest_options_load (IngestOptions *options, const char *stored, const Context *context, GError **error);

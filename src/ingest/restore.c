@@ -1,11 +1,33 @@
 #include "ingest/restore.h"
 
+#include "base/error.h"
+#include "ingest/datum.h"
 #include "ingest/supply.h"
+#include "manifest/settings.h"
+
+/* Positions are shifted as they are ingested, so they do not follow a later change of the datum. */
+static gboolean
+check_datums (Manifest *manifest, GError **error)
+{
+  const char *crs = manifest_settings (manifest)->crs;
+  g_autoptr (SourceList) list = manifest_list_sources (manifest, error);
+  for (gsize i = 0; list && i < list->count; i++)
+    {
+      const Source *source = &list->sources[i];
+      if (!source->crs || g_str_equal (source->crs, crs))
+        continue;
+      g_autoptr (DatumShift) shift = datum_shift_new (source->crs, crs, NULL);
+      if (!shift || datum_shift_is_needed (shift))
+        return fail (error, "%s: its positions were brought into the datum of %s, and crs is now %s; ingest it again",
+                     source->place, source->crs, crs);
+    }
+  return list != NULL;
+}
 
 gboolean
 ingest_restore (Manifest *manifest, const Context *context, GError **error)
 {
-  g_autoptr (FrameList) due = manifest_list_due_frames (manifest, error);
+  g_autoptr (FrameList) due = check_datums (manifest, error) ? manifest_list_due_frames (manifest, error) : NULL;
   if (!due || due->count == 0)
     return due != NULL;
   g_autoptr (Intake) intake = intake_new (manifest, context);

@@ -5,5 +5,6 @@
 #include "manifest/manifest.h"
 
 /* Puts back the files that are marked lost, fetches those that `ingest` or `remove` could not reach, and gives sweeps
- * their mounting. With nothing to do it costs one query, and changes nothing. */
+ * their mounting. Refuses positions that are in another datum than the dataset now has. With nothing to do it costs two
+ * queries, and changes nothing. */
 gboolean ingest_restore (Manifest *manifest, const Context *context, GError **error);

@@ -25,6 +25,12 @@ weigh (Intake *intake, const Source *older, const Source *newer, const char *nam
                  "%s: it has changed since it was ingested, and with it %s frame%s of the dataset, such as %s; put the "
                  "original back, or take it as it is now with --replace",
                  name, text_count (frames.changed).text, text_plural (frames.changed), example);
+  g_autofree char *options = ingest_options_merge (older->options, newer->options);
+  if (overlap && !g_str_equal (options, newer->options))
+    return fail (error,
+                 "%s: it has changed since it was ingested with the options %s; give them again, or do without "
+                 "them with --replace",
+                 name, older->options);
   if (overlap && !frames.missing)
     return give_way (intake, older, newer, name, error);
   if (overlap)

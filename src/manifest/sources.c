@@ -26,8 +26,8 @@ manifest_list_sources (Manifest *manifest, GError **error)
   g_autoptr (SourceList) list = g_new0 (SourceList, 1);
   list->strings = g_string_chunk_new (4096);
   GArray *sources = g_array_new (FALSE, FALSE, sizeof (Source));
-  g_auto (Rows) rows
-      = db_query (manifest, "SELECT id, kind, format, place, size, sha256, options, stamp FROM source ORDER BY id", "");
+  g_auto (Rows) rows = db_query (
+      manifest, "SELECT id, kind, format, place, size, sha256, options, stamp, crs FROM source ORDER BY id", "");
   while (rows_next (&rows))
     {
       Source source = {
@@ -39,6 +39,7 @@ manifest_list_sources (Manifest *manifest, GError **error)
         .sha256 = sha256_from_hex (rows_text (&rows, 5)),
         .options = keep (list, rows_text (&rows, 6)),
         .stamp = keep (list, rows_text (&rows, 7)),
+        .crs = keep (list, rows_text (&rows, 8)),
       };
       g_array_append_val (sources, source);
     }
@@ -67,9 +68,9 @@ source_list_find (const SourceList *list, gint64 id)
 gboolean
 manifest_add_source (Manifest *manifest, Source *source, GError **error)
 {
-  if (!db_run (manifest, error, "INSERT INTO source VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "itttittt",
+  if (!db_run (manifest, error, "INSERT INTO source VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "itttitttt",
                manifest->run_id, source->kind, source->format, source->place, (gint64)source->size, source->sha256.hex,
-               source->options, source->stamp))
+               source->options, source->crs, source->stamp))
     return FALSE;
   source->id = sqlite3_last_insert_rowid (manifest->db);
   return TRUE;
@@ -79,8 +80,9 @@ gboolean
 manifest_update_source (Manifest *manifest, const Source *source, GError **error)
 {
   return db_run (manifest, error,
-                 "UPDATE source SET kind = ?, format = ?, place = ?, options = ?, stamp = ? WHERE id = ?", "ttttti",
-                 source->kind, source->format, source->place, source->options, source->stamp, source->id);
+                 "UPDATE source SET kind = ?, format = ?, place = ?, options = ?, crs = ?, stamp = ? WHERE id = ?",
+                 "tttttti", source->kind, source->format, source->place, source->options, source->crs, source->stamp,
+                 source->id);
 }
 
 gboolean

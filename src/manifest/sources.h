@@ -11,6 +11,7 @@ typedef struct
   guint64 size;
   Sha256 sha256;
   const char *options; /* a JSON object */
+  const char *crs;     /* into whose datum its positions were brought; NULL without --crs */
   const char *stamp;   /* NULL for a URL */
 } Source;
 
@@ -34,7 +35,7 @@ const Source *source_list_find (const SourceList *list, gint64 id);
 /* Gives the source its id. */
 gboolean manifest_add_source (Manifest *manifest, Source *source, GError **error);
 
-/* Records its kind, format, place, options and stamp anew. */
+/* Records its kind, format, place, options, crs and stamp anew. */
 gboolean manifest_update_source (Manifest *manifest, const Source *source, GError **error);
 
 /* With all its facts. The ledger has to let go of its files before the commit. */

@@ -85,6 +85,16 @@ def test_other_options_read_a_source_again_and_none_keep_its_own(dataset, tmp_pa
     assert column(dataset, "SELECT time_ns FROM fix") == times(2)
 
 
+def test_options_add_up_and_are_not_lost_when_a_log_grows(dataset, tmp_path):
+    log = write_log(tmp_path / "ins.csv", times(3))
+    dataset("ingest", log, "--every", "2s")
+    dataset("ingest", log, "--clock-offset", "1")
+    assert scene_ids(dataset) == [T0 + SECOND, T0 + 3 * SECOND]
+    assert '"clock-offset":"1"' in dataset.refuses("ingest", write_log(log, times(5)), "--every", "2s")
+    dataset("ingest", log, "--every", "2s", "--clock-offset", "1")
+    assert scene_ids(dataset) == [T0 + SECOND, T0 + 3 * SECOND, T0 + 5 * SECOND]
+
+
 def test_remove_takes_out_one_source_and_lets_a_rival_step_in(dataset, tmp_path):
     first, rival = plain(times(2), "first"), plain([T0], "rival")
     rival[f"cameras/front/{T0}.png"] = rival.pop(f"cameras/front/{T0}.jpg")
