@@ -16,7 +16,7 @@
 #define DOUBTFUL_OFFSET_DEG 5.0
 
 /* Less than this is a standing receiver's noise, not a direction. */
-#define COURSE_BASE_M 2.0
+#define COURSE_REACH_M 1.0
 
 LogTrack *
 track_new (const TrackInfo *info)
@@ -188,26 +188,40 @@ settle_north (LogTrack *track, const IngestOptions *options, GError **error)
   return TRUE;
 }
 
-/* Moves each fix from the antenna to the vehicle's origin. One without a heading faces along the stretch it is on. */
+/* Each fix's heading, or else its course from where it has just been to where it will be next. NaN if it never moves.
+ */
+static double *
+directions_of (const LogTrack *track)
+{
+  const Fix *fixes = track_fix (track, 0);
+  guint count = track->fixes->len, behind = 0, ahead = 0;
+  double *directions_deg = g_new (double, count), course_deg = NAN;
+  for (guint i = 0; i < count; i++)
+    {
+      while (behind + 1 < i && are_apart (&fixes[behind + 1], &fixes[i], COURSE_REACH_M))
+        behind++;
+      while (ahead + 1 < count && (ahead <= i || !are_apart (&fixes[i], &fixes[ahead], COURSE_REACH_M)))
+        ahead++;
+      gboolean has_heading = !isnan (fixes[i].heading_true_deg);
+      if (!has_heading && are_apart (&fixes[behind], &fixes[ahead], COURSE_REACH_M))
+        course_deg = course_true_deg (&fixes[behind], &fixes[ahead]);
+      directions_deg[i] = has_heading ? fixes[i].heading_true_deg : course_deg;
+    }
+  return directions_deg;
+}
+
+/* Moves each fix from the antenna to the vehicle's origin. */
 static gboolean
 apply_lever_arm (LogTrack *track, double forward_m, double left_m, GError **error)
 {
   double length_m = hypot (forward_m, left_m), bearing_deg = atan2 (-left_m, forward_m) / RAD_PER_DEG;
-  double course_deg = NAN;
-  Fix *end = track_fix (track, 0) + track->fixes->len;
-  for (Fix *fix = track_fix (track, 0), *stretch_end = fix; fix < end; fix++)
+  g_autofree double *directions_deg = directions_of (track);
+  for (guint i = 0; i < track->fixes->len; i++)
     {
-      if (fix == stretch_end)
-        {
-          while (stretch_end < end && !are_apart (fix, stretch_end, COURSE_BASE_M))
-            stretch_end++;
-          if (stretch_end < end)
-            course_deg = course_true_deg (fix, stretch_end);
-        }
-      double heading_deg = isnan (fix->heading_true_deg) ? course_deg : fix->heading_true_deg;
-      if (isnan (heading_deg))
+      Fix *fix = track_fix (track, i);
+      if (isnan (directions_deg[i]))
         return fail (error, "the log has no heading and never moves, so --lever-arm points nowhere; leave it out");
-      geodesic_advance (&fix->lat, &fix->lon, heading_deg + bearing_deg, -length_m);
+      geodesic_advance (&fix->lat, &fix->lon, directions_deg[i] + bearing_deg, -length_m);
     }
   return TRUE;
 }

@@ -10,7 +10,7 @@ from support import Dataset, write_csv
 
 def restore(dataset, **options):
     """Runs `build`, which starts by restoring. These scenes have no imagery, so they end in withheld/."""
-    return dataset("build", **{"status": None, **options})
+    return dataset("build", **options)
 
 
 def sensor_files(dataset):

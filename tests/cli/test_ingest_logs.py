@@ -10,6 +10,7 @@ from sources import SECOND, T0, assert_empty, column, scene_ids, times, write_lo
 from support import gooseprep, write_csv
 
 GEOD = pyproj.Geod(ellps="GRS80")
+YAW = ("--column", "yaw=yaw_deg")
 UTM = pyproj.Proj("EPSG:25832")
 
 
@@ -71,10 +72,10 @@ def test_true_headings_are_borne_out_and_left_alone(tmp_path):
 
 def test_a_yaw_from_grid_north_is_found_out_and_turned_to_true_north(dataset, tmp_path):
     poses = list(drive())
-    log = write_drive(tmp_path / "ins.csv", poses, "yaw_enu_deg", grid_yaw)
-    assert "headings are taken from grid north" in dataset("ingest", log).stderr
+    log = write_drive(tmp_path / "ins.csv", poses, "yaw_deg", grid_yaw)
+    assert "headings are taken from grid north" in dataset("ingest", log, *YAW).stderr
     assert_headings(dataset.query("SELECT heading_true_deg FROM fix"), poses)
-    assert north_of(log, "--north", "true")["taken"] == "true"
+    assert north_of(log, *YAW, "--north", "true")["taken"] == "true"
 
 
 def test_a_heading_column_that_looks_like_grid_north_is_warned_of_until_the_option_says_so(dataset, tmp_path):
@@ -86,8 +87,8 @@ def test_a_heading_column_that_looks_like_grid_north_is_warned_of_until_the_opti
 
 
 def test_reversing_does_not_mislead_the_check(tmp_path):
-    log = write_drive(tmp_path / "ins.csv", drive(speed=-3), "yaw_enu_deg", grid_yaw)
-    assert north_of(log)["evidence"] == "grid"
+    log = write_drive(tmp_path / "ins.csv", drive(speed=-3), "yaw_deg", grid_yaw)
+    assert north_of(log, *YAW)["evidence"] == "grid"
 
 
 @pytest.mark.parametrize("poses", [drive(lon=9.001), drive(speed=0.1)], ids=["central meridian", "standing"])
