@@ -74,20 +74,21 @@ intake_reach (Intake *intake, const Source *source, GError **error)
   const char *path = g_hash_table_lookup (intake->paths, GSIZE_TO_POINTER (source->id));
   if (path)
     return path;
-  if (text_is_url (source->place))
-    path = intake_download (intake, source->place, error);
-  else if (file_stamp (source->place, NULL))
-    path = source->place;
-  else
-    error_set_errno (error, "%s", source->place);
-  if (!path && error)
+  g_autoptr (GError) cause = NULL;
+  if (!text_is_url (source->place))
     {
-      g_autoptr (GError) cause = g_steal_pointer (error);
-      error_set (error,
-                 "%s; files of this source are needed, so point to it with `gooseprep ingest`, wherever it is now",
-                 cause->message);
+      if (file_stamp (source->place, NULL))
+        return source->place;
+      error_set_errno (&cause, "%s", source->place);
     }
-  return path;
+  else if ((path = intake_download (intake, source->place, &cause)))
+    {
+      intake_add_source (intake, source->id, path);
+      return path;
+    }
+  error_set (error, "%s; files of this source are needed, so point to it with `gooseprep ingest`, wherever it is now",
+             cause->message);
+  return NULL;
 }
 
 static gboolean

@@ -158,10 +158,7 @@ static gboolean
 take_from_source (Supply *supply, GError **error)
 {
   const char *path = intake_reach (supply->intake, supply->source, error);
-  if (!path)
-    return FALSE;
-  intake_add_source (supply->intake, supply->source->id, path);
-  g_autoptr (GArray) bags = manifest_list_bags (supply->intake->manifest, error);
+  g_autoptr (GArray) bags = path ? manifest_list_bags (supply->intake->manifest, error) : NULL;
   if (!bags || !take_members (supply, path, error))
     return FALSE;
   for (guint i = 0; i < bags->len; i++)

@@ -246,6 +246,8 @@ def test_a_url_is_recorded_without_its_secrets_and_its_download_is_not_kept(data
     assert column(dataset, "SELECT place FROM source") == [f"http://{server}/drive.zip"]
     assert "hunter2" not in said and b"hunter2" not in (dataset / "manifest.sqlite").read_bytes()
     assert not (dataset / ".gooseprep").exists()
+    (dataset / f"lidar/{T0}.bin").unlink()
+    assert "1 file put back" in dataset("build").stderr
     assert "the server may no longer have it" in dataset.refuses("remove", "drive.zip")
 
 
