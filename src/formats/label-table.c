@@ -8,7 +8,8 @@
 
 enum
 {
-  MAX_LABELS = 5000000
+  MAX_BYTES = 400 * 1000 * 1000, /* in memory: about three million labels */
+  ENTRY_BYTES = 100,
 };
 
 typedef struct
@@ -18,6 +19,7 @@ typedef struct
   TimeColumns from, to;
   GArray *cells;
   GHashTable *given; /* the value of each scene's or span's label */
+  gsize bytes;
 } Reader;
 
 static gboolean
@@ -72,9 +74,9 @@ put_label (Reader *reader, int column, const Label *label, Sink *sink, GError **
            || fail_in_cell (reader->table, column, error,
                             "contradicts an earlier row for the same %s; keep one of them",
                             label->scene_id ? "scene" : "span");
-  if (g_hash_table_size (reader->given) == MAX_LABELS)
-    return fail_in_row (reader->table, error, "the table is past the limit of %s labels; divide it",
-                        text_count (MAX_LABELS).text);
+  reader->bytes += ENTRY_BYTES + strlen (key) + strlen (label->name) + strlen (label->value);
+  if (reader->bytes > MAX_BYTES)
+    return fail_in_row (reader->table, error, "the table is past the limit of 400 MB in memory; divide it");
   g_hash_table_insert (reader->given, g_steal_pointer (&key), g_strdup (label->value));
   return sink->label (sink, label, error);
 }

@@ -7,11 +7,12 @@
 #include "geo/heading.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum
 {
-  MAX_SCENES = 2000000, /* with their strings, about 700 MB */
-  MAX_LABELS = 20000000,
+  MAX_BYTES = 800 * 1000 * 1000, /* in memory: about two million scenes */
+  ENTRY_BYTES = 40,              /* that a string takes in tables and arrays */
 };
 
 typedef struct
@@ -28,6 +29,7 @@ typedef struct
   GArray *cells;
 
   SceneSet *set;
+  gsize bytes;
   GArray *lines;                  /* of each scene */
   gboolean past_2_pi, fractional; /* of any heading without a unit */
 } Reader;
@@ -86,11 +88,30 @@ find_headings (Reader *reader, GError **error)
          && (!table_was_told (table, "yaw") || table_find_angle (table, "yaw", &reader->yaw, error));
 }
 
+/* Anybody's trajectories may have names, which the field cannot hold. */
+static void
+keep_trajectory_names (GArray *cells)
+{
+  int column = TABLE_NO_COLUMN;
+  for (guint i = 0; i < cells->len; i++)
+    {
+      const SceneCell *cell = &g_array_index (cells, SceneCell, i);
+      if (g_str_equal (cell->name, "trajectory"))
+        return;
+      if (g_str_equal (cell->name, "trajectory_id"))
+        column = cell->column;
+    }
+  if (column != TABLE_NO_COLUMN)
+    g_array_append_vals (cells, &(SceneCell){ .column = column, .name = g_strdup ("trajectory") }, 1);
+}
+
 static gboolean
 find_cells (Reader *reader, GError **error)
 {
   reader->cells = scene_cells_find (reader->table, error);
-  for (guint i = 0; reader->cells && i < reader->cells->len; i++)
+  if (!reader->cells)
+    return FALSE;
+  for (guint i = 0; i < reader->cells->len; i++)
     {
       SceneCell *cell = &g_array_index (reader->cells, SceneCell, i);
       cell->dispensable
@@ -98,7 +119,9 @@ find_cells (Reader *reader, GError **error)
       if (g_str_equal (cell->name, "date"))
         reader->time.date = cell->column;
     }
-  return reader->cells != NULL;
+  if (reader->foreign)
+    keep_trajectory_names (reader->cells);
+  return TRUE;
 }
 
 static gboolean
@@ -107,10 +130,27 @@ find_columns (Reader *reader, GError **error)
   Table *table = reader->table;
   gboolean on_map = table_has (table, "utm_e") && table_has (table, "utm_n") && !table_has (table, "lat")
                     && !table_has (table, "lon") && !table_was_told (table, "x");
-  reader->has_degrees = !on_map || (!reader->keep_map && table_options (table)->crs);
+  gboolean unplaced = reader->foreign && !table_has_position (table) && !table_was_told (table, "lat")
+                      && !table_was_told (table, "x");
+  reader->has_degrees = !unplaced && (!on_map || (!reader->keep_map && table_options (table)->crs));
   return find_id (reader, error) && (!reader->has_degrees || table_find_position (table, &reader->position, error))
          && table_find_gnss_position (table, &reader->gnss, error) && find_time (reader, error)
          && find_headings (reader, error) && find_cells (reader, error);
+}
+
+static gboolean
+check_size (Reader *reader, GError **error)
+{
+  reader->bytes += sizeof (Scene) + ENTRY_BYTES + strlen (table_cell (reader->table, reader->id));
+  for (guint i = 0; i < reader->cells->len; i++)
+    {
+      const SceneCell *cell = &g_array_index (reader->cells, SceneCell, i);
+      if (!cell->field || cell->field->type == COLUMN_TEXT)
+        reader->bytes += strlen (table_cell (reader->table, cell->column)) + (cell->field ? 0 : ENTRY_BYTES);
+    }
+  return reader->bytes <= MAX_BYTES
+         || fail_in_row (reader->table, error,
+                         "the table is past the limit of 800 MB in memory; divide it, or remove columns");
 }
 
 static Scene *
@@ -120,13 +160,6 @@ add_scene (Reader *reader, GError **error)
   guint64 line = table_line (table);
   Numeral number;
   const char *id;
-  if (reader->set->count == MAX_SCENES || reader->set->count * reader->set->label_names->len > MAX_LABELS)
-    {
-      table_error_set (table, TABLE_NO_COLUMN, error,
-                       "the table is past the limit of %s scenes or %s labels; divide it", text_count (MAX_SCENES).text,
-                       text_count (MAX_LABELS).text);
-      return NULL;
-    }
   if (!(reader->foreign ? table_text (table, reader->id, &id, error) : table_id (table, reader->id, &id, error)))
     return NULL;
   if (!*id)
@@ -214,7 +247,7 @@ check_position (const Reader *reader, const Scene *scene, GError **error)
 static gboolean
 read_row (Reader *reader, GError **error)
 {
-  Scene *scene = add_scene (reader, error);
+  Scene *scene = check_size (reader, error) ? add_scene (reader, error) : NULL;
   if (!scene
       || (reader->has_degrees && !table_position (reader->table, &reader->position, &scene->lat, &scene->lon, error)))
     return FALSE;

@@ -8,7 +8,8 @@ typedef enum
   /* For a dataset: ids are unique and fit for files' names, and splits are train, dev and test. */
   SCENES_STRICT,
   /* Anybody's, to be audited: a row without an id takes its line's number, ids may repeat, splits keep their names in
-   * lower case, and only the position, the crop window and the text must be readable. */
+   * lower case, and positions may be absent. A date or heading that cannot be read is unknown, and trajectory_id is
+   * also kept as the label "trajectory". */
   SCENES_FOREIGN,
 } SceneTableKind;
 
