@@ -28,7 +28,8 @@ def ground(west, north, width, height, gsd, flight=0, bands=3):
     """Pixels that follow from their place on the map and from the flight, and are never black or white."""
     x = (np.arange(width) + round(west / gsd)).astype(np.uint32)[None, :]
     y = (round(north / gsd) - np.arange(height)).astype(np.uint32)[:, None]
-    return np.stack([(20 + ((x * (7 + band)) ^ (y * 13 + flight * 31)) % 211).astype(np.uint8) for band in range(bands)])
+    y = y * 13 + flight * 31
+    return np.stack([(20 + ((x * (7 + band)) ^ y) % 211).astype(np.uint8) for band in range(bands)])
 
 
 def raster(west, north, size=200, gsd=5, *, crs="EPSG:25832", date=None, flight=0, bands=3, driver="GTiff", placed=True,
@@ -136,10 +137,13 @@ class Server(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.files, self.faults, self.requests, self.behaviour = {}, defaultdict(list), [], Handler.serve
+        self.reset()
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.template = self.url + "/32{e_km}_{n_km}.tif"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def reset(self):
+        self.files, self.faults, self.requests, self.behaviour = {}, defaultdict(list), [], Handler.serve
 
     def handle_error(self, *_):
         """A client that hangs up is part of the tests."""
@@ -154,7 +158,8 @@ class Server(ThreadingHTTPServer):
 
 
 def answer(status, body=b"", **headers):
-    return lambda handler: handler.reply(status, body, {name.replace("_", "-"): value for name, value in headers.items()})
+    headers = {name.replace("_", "-"): value for name, value in headers.items()}
+    return lambda handler: handler.reply(status, body, headers)
 
 
 def serve(**options):

@@ -1,17 +1,11 @@
-/* Filling a slot: from the source's own file, from the cache of downloads, or from the server.
+/* Where a slot's tile is to be had, in the cache of downloads and on the servers. Nothing here reads a file.
  *
  * Beside a service's tiles, the cache has checked/SHA256 for each file whose pixels were seen to decode, and
- * replaced/ for what had to make way. Nothing in it is deleted, and any number of processes may share it. */
+ * replaced/ for what had to make way. No tile in it is deleted, and any number of processes may share it. */
 #pragma once
 
+#include "imagery/convert.h"
 #include "imagery/slots.h"
-
-/* What one thread needs for filling slots. */
-typedef struct Courier Courier;
-
-/* `listed` is from metalink_read, or NULL. */
-Courier *courier_new (const SlotPlan *plan, GHashTable *listed, const gint *cancelled);
-void courier_free (Courier *courier);
 
 typedef enum
 {
@@ -19,14 +13,28 @@ typedef enum
   FILL_RECHECK = 1 << 1,     /* ask the server again for a tile that it did not have */
 } FillFlags;
 
-/* Leaves the slot's tile absent, or hashed and described. It is the recorded version if that is to be had. */
-gboolean courier_fill (Courier *courier, Slot *slot, FillFlags flags, GError **error);
-
-/* Whether filling the slot will take a download, as far as can be told without reading a file. */
 gboolean slot_needs_download (const SlotPlan *plan, const Slot *slot, FillFlags flags);
 
-/* The first address of a slot's tile, with its {key} not filled in. NULL for a piece of a remote raster. */
-char *slot_url (const Slot *slot);
+/* The rest is for a slot that has a service or a year. */
 
-/* Where a download of the slot's tile is kept. */
+Order slot_order (const Slot *slot);
+
+/* The address and its mirrors, with {key} not filled in. None for a piece of a remote raster. */
+GStrv slot_urls (const Slot *slot);
+
+/* What a Metalink file would call the download, or NULL. */
+char *slot_server_name (const Slot *slot);
+
+/* Where a download is kept. */
 char *slot_cache_path (const SlotPlan *plan, const Slot *slot);
+
+/* The files that may be the tile, best first. Tiles fetched by hand may lie at the top of the cache. */
+GStrv slot_list_candidates (const SlotPlan *plan, const Slot *slot);
+
+/* A zip that was fetched by hand, or NULL. */
+char *slot_find_zip (const SlotPlan *plan, const Slot *slot);
+
+/* The recorded content, or NULL. */
+const Sha256 *slot_wanted_content (const Slot *slot);
+
+gboolean slot_is_known_absent (const Slot *slot, FillFlags flags);

@@ -20,6 +20,7 @@ enum
   MAX_ZIP_RASTERS = 64,
   ROWS_AT_ONCE = 256,
   HEAD_BYTES = 2048,
+  GDAL_CACHE_BYTES = 96 << 20, /* its default grows with the machine's memory */
 };
 
 #define PICTURE_DRIVERS ((const char *const[]){ "GTiff", "JP2OpenJPEG", "PNG", "JPEG", NULL })
@@ -136,6 +137,7 @@ convert_write (GDALDatasetH raster, const char *arguments, const char *path, GEr
   for (gsize i = 0; i < G_N_ELEMENTS (switches); i++)
     CPLSetThreadLocalConfigOption (switches[i][0], switches[i][1]);
 
+  GDALSetCacheMax64 (GDAL_CACHE_BYTES);
   unlink (path);
   CPLErrorReset ();
   GDALTranslateOptions *options = GDALTranslateOptionsNew (words, NULL);

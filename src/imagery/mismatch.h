@@ -1,7 +1,7 @@
 /* Holding a tile against what the manifest and the scene tables record of it. */
 #pragma once
 
-#include "imagery/cache.h"
+#include "imagery/courier.h"
 #include "imagery/fetch.h"
 
 /* Fills a slot, and deals with a mismatch as the options say. */

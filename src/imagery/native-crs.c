@@ -28,6 +28,9 @@ identify (OGRSpatialReferenceH crs)
   char *code = code_of (crs);
   if (code)
     return code;
+  /* France's IGN writes the code as the system's name. */
+  if (g_regex_match_simple ("^EPSG:[0-9]+$", OSRGetName (crs), 0, 0))
+    return g_strdup (OSRGetName (crs));
   int count = 0, *confidences = NULL;
   OGRSpatialReferenceH *matches = OSRFindMatches (crs, NULL, &count, &confidences);
   code = count && confidences[0] >= EQUIVALENT_CONFIDENCE ? code_of (matches[0]) : NULL;

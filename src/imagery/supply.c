@@ -62,13 +62,13 @@ list_downloads (const SlotPlan *plan, GHashTable *listed, const FetchOptions *op
       const Slot *slot = plan->slots->pdata[i];
       if (!slot_needs_download (plan, slot, fill_flags (options)))
         continue;
-      const Service *service = slot->year ? slot->archive : slot->service;
-      g_autofree char *name
-          = listed && !slot->year && service->templates ? service_file_name (service, slot->square) : NULL;
+      const Service *service = slot_order (slot).service;
+      g_auto (GStrv) urls = slot_urls (slot);
+      g_autofree char *name = listed ? slot_server_name (slot) : NULL;
       const Listed *entry = name ? g_hash_table_lookup (listed, name) : NULL;
       const PlannedDownload download
-          = { slot_url (slot), slot_cache_path (plan, slot), entry && entry->size ? entry->size : service->tile_bytes,
-              name && !(entry && *entry->sha256.hex) };
+          = { g_strdup (urls[0]), slot_cache_path (plan, slot),
+              entry && entry->size ? entry->size : service->tile_bytes, name && !(entry && *entry->sha256.hex) };
       g_ptr_array_add (downloads, g_memdup2 (&download, sizeof download));
     }
   return downloads;

@@ -40,7 +40,8 @@ raster_open_untrusted (const char *path, const char *const *drivers, const char 
 GDALDatasetH
 raster_assume_crs (GDALDatasetH raster, const char *crs_text, GError **error)
 {
-  OGRSpatialReferenceH own = GDALGetSpatialRef (raster);
+  /* Asking for it has PROJ build the system, which takes milliseconds. */
+  OGRSpatialReferenceH own = crs_text ? GDALGetSpatialRef (raster) : NULL;
   if (!crs_text || (own && !OSRIsLocal (own)))
     return raster;
   g_auto (OGRSpatialReferenceH) crs = crs_parse (crs_text, error);

@@ -7,22 +7,31 @@ import time
 import pytest
 from fetching import (HASTY, Server, add_scenes, answer, dataset_on, kept_files, nginx, serve, sha256, square, tiles,
                       withheld)
-from support import PROGRAM, environment
+from support import PROGRAM, Dataset, environment
 
 NAME, ROUTE, INSIDE = "32691_5334.tif", "/32691_5334.tif", (691500, 5334500)
 ROW = [(691500 + 1000 * step, 5334500) for step in range(8)]
 
 
-@pytest.fixture
-def server():
+@pytest.fixture(scope="module")
+def origin(tmp_path_factory):
     with Server() as server:
-        server.put(691, 5334, date="24.08.2024")
-        yield server
+        dataset = dataset_on(tmp_path_factory.mktemp("origin") / "one", server.template, INSIDE)
+        dataset("locate")
+        yield server, dataset
 
 
 @pytest.fixture
-def one(tmp_path, server):
-    return dataset_on(tmp_path / "one", server.template, INSIDE)
+def server(origin):
+    origin[0].reset()
+    origin[0].put(691, 5334, date="24.08.2024")
+    return origin[0]
+
+
+@pytest.fixture
+def one(tmp_path, origin, server):
+    """A dataset with one scene, whose tile the server has."""
+    return Dataset(shutil.copytree(origin[1].path, tmp_path / "one"))
 
 
 def arrives_whole(dataset, server, **env):

@@ -125,7 +125,8 @@ def test_the_recorded_year_comes_from_the_historical_wms(tmp_path, server):
     asked = sorted((request.query for request in server.requests if request.route == "/wms"), key=lambda q: q["BBOX"])
     assert len(asked) == 2 and asked[0] == {
         "SERVICE": "WMS", "VERSION": "1.1.1", "REQUEST": "GetMap", "SRS": "EPSG:25832", "LAYERS": "by_dop_2024_h",
-        "BBOX": "691000,5334000,692000,5335000", "WIDTH": "5000", "HEIGHT": "5000", "STYLES": "", "FORMAT": "image/tiff"}
+        "BBOX": "691000,5334000,692000,5335000", "WIDTH": "5000", "HEIGHT": "5000", "STYLES": "",
+        "FORMAT": "image/tiff"}
     kept = gdal.Open(str(dataset / tiles(dataset)[NAME]["path"]))
     assert kept.GetGeoTransform() == (691000, 0.2, 0, 5335000, 0, -0.2)
     assert kept.ReadAsArray(2399, 2400, 2, 1)[0].tolist() == [[90, 140]]
