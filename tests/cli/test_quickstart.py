@@ -23,7 +23,7 @@ def tiny(tmp_path_factory):
 
 
 def test_the_sample_is_balanced_withholds_a_few_scenes_and_is_left_alone_by_a_second_run(tmp_path):
-    assert "metadata/scenes.csv" in quickstart("sample", cwd=tmp_path).stdout
+    assert "report/index.html" in quickstart("sample", cwd=tmp_path).stdout
     dataset = Dataset(tmp_path / "sample/dataset")
     scenes, withheld = dataset.scenes(), dataset.withheld()
     for split, target in {"train": 70, "dev": 10, "test": 20}.items():

@@ -1,0 +1,71 @@
+#include "base/error.h"
+#include "cli/cli.h"
+#include "publish/report/report.h"
+
+#include <stdio.h>
+
+static void
+print_outcome (const Invocation *call, const ReportOutcome *outcome)
+{
+  context_note (&call->context, "report: %s scene%s, %s in the explorer", text_count (outcome->scenes).text,
+                text_plural (outcome->scenes), text_count (outcome->explored).text);
+  if (!call->json)
+    {
+      puts (outcome->page);
+      return;
+    }
+  g_autoptr (json_object) json = json_object_new_object ();
+  json_set_text (json, "page", outcome->page);
+  json_set_integer (json, "scenes", (gint64)outcome->scenes);
+  json_set_integer (json, "explored", (gint64)outcome->explored);
+  cli_print_json (json);
+}
+
+static gboolean
+cmd_report (Invocation *call, GError **error)
+{
+  g_autofree char *folder = NULL;
+  g_autofree char *predictions = NULL;
+  gint sample = G_MININT;
+  const GOptionEntry entries[] = {
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "Write into DIR, not into report/ in the dataset", "DIR" },
+    { "sample", 0, 0, G_OPTION_ARG_INT, &sample, "Show N scenes in the explorer, unless scenes are named (200)", "N" },
+    { "predictions", 0, 0, G_OPTION_ARG_FILENAME, &predictions, "Draw these predictions beside the truth", "FILE" },
+    G_OPTION_ENTRY_NULL,
+  };
+  if (!cli_parse (call, entries, error))
+    return FALSE;
+  if (sample != G_MININT && call->args[0])
+    return fail (error, "report: give --sample or scene ids, not both");
+  if (sample != G_MININT && (sample < 0 || sample > REPORT_MAX_EXPLORED))
+    return fail (error, "report: --sample %d: give 0 to %d scenes", sample, REPORT_MAX_EXPLORED);
+  if (g_strv_length (call->args) > REPORT_MAX_EXPLORED)
+    return fail (error, "report: name at most %d scenes", REPORT_MAX_EXPLORED);
+  if (folder && !*folder)
+    return fail (error, "report: --output names no folder");
+
+  ReportOptions options = {
+    .folder = folder,
+    .scene_ids = call->args[0] ? (const char *const *)call->args : NULL,
+    .sample = sample == G_MININT ? REPORT_DEFAULT_SAMPLE : (guint)sample,
+    .predictions = predictions,
+  };
+  ReportOutcome outcome;
+  g_autoptr (Manifest) manifest = cli_open (call, MANIFEST_READ, error);
+  if (!manifest || !report_write (manifest, &options, &call->context, &outcome, error))
+    return FALSE;
+  print_outcome (call, &outcome);
+  g_free (outcome.page);
+  return TRUE;
+}
+
+const Command command_report = {
+  .name = "report",
+  .group = GROUP_SHARE,
+  .summary = "Write an HTML report with a map, statistics and a scene explorer",
+  .operands = "[SCENE_ID...]",
+  .max_operands = G_MAXUINT,
+  .reports = TRUE,
+  .example = "gooseprep -C dataset report --sample 50",
+  .run = cmd_report,
+};

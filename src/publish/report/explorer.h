@@ -1,0 +1,30 @@
+/* The scene explorer: its part of the page, and the previews that go into scenes/ beside it.
+ *
+ * A scene is its labels, to filter by; its facts; its cameras; and what the part's `view` needs to draw it from above.
+ * The views are in the scripts' `sceneViews`. */
+#pragma once
+
+#include "base/context.h"
+#include "manifest/manifest.h"
+#include "publish/report/findings.h"
+#include "publish/report/folder.h"
+#include "publish/report/groups.h"
+
+typedef struct
+{
+  Manifest *manifest;
+  const Findings *findings;
+  const Groups *groups;
+  const GPtrArray *scenes; /* const Scene *, of the findings' set */
+  GHashTable *predictions; /* Prediction by scene id; may be NULL */
+  gboolean crops_are_current;
+  const char *imagery_credit; /* may be NULL */
+} Explorer;
+
+/* Returns the part, or NULL. A file that cannot be read is left out, with a warning. `map_part`, which may be NULL,
+ * learns of the scenes and their crops. */
+json_object *explorer_add_to_page (const Explorer *explorer, json_object *page, json_object *map_part,
+                                   ReportFolder *folder, const Context *context, GError **error);
+
+/* Adds a line to the facts of an element of the part's `scenes`. */
+void explorer_add_fact (json_object *entry, const char *label, const char *format, ...) G_GNUC_PRINTF (3, 4);

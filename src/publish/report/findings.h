@@ -1,0 +1,23 @@
+/* What the map and the leakage parts show, be it of a dataset or of anyone's table. */
+#pragma once
+
+#include "base/json.h"
+#include "base/scene.h"
+
+typedef struct
+{
+  /* A scene is drawn by its split, or as withheld. Its crop is where tile_utm_e0 and tile_utm_n0 say, or else centred.
+   */
+  const SceneSet *set;
+
+  /* That of utm_e and utm_n. If NULL, lat and lon are drawn on Mercator's map, without cells or crops. */
+  const char *crs;
+  double cell_m; /* 0 for no cells */
+  double footprint_m;
+
+  /* By the set's rows. */
+  const gboolean *leaks;
+  const double *train_distance_m; /* to the nearest training scene; NaN for those themselves, and where unknown */
+
+  json_object *pairs; /* the array of that name in `audit --json` */
+} Findings;

@@ -1,0 +1,309 @@
+#include "publish/report/report.h"
+
+#include "analysis/leakage.h"
+#include "base/error.h"
+#include "base/split-terms.h"
+#include "formats/predictions.h"
+#include "manifest/published.h"
+#include "manifest/scenes.h"
+#include "publish/report/explorer.h"
+#include "publish/report/map.h"
+#include "publish/report/page.h"
+#include "publish/report/selection.h"
+#include "publish/report/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PAGE_NAME "index.html"
+
+typedef struct
+{
+  Manifest *manifest;
+  const Settings *settings;
+  const ReportOptions *options;
+  const Context *context;
+  const Findings *findings;
+  const Groups *groups;
+  const GPtrArray *explored;
+  GHashTable *predictions;
+  ReportFolder *folder;
+  json_object *page;
+
+  /* Filled in as the page grows. */
+  gboolean crops_are_current;
+  GString *imagery_credit;
+  json_object *map_part;
+} Report;
+
+/* With links resolved, as far as the path exists. */
+static char *
+resolve (const char *path)
+{
+  g_autofree char *real = realpath (path, NULL);
+  g_autofree char *parent = g_path_get_dirname (path);
+  if (real || g_str_equal (parent, path))
+    return g_canonicalize_filename (real ? real : path, NULL);
+  g_autofree char *real_parent = resolve (parent);
+  g_autofree char *name = g_path_get_basename (path);
+  return g_canonicalize_filename (name, real_parent);
+}
+
+static gboolean
+lies_in (const char *path, const char *folder)
+{
+  return g_str_has_prefix (path, folder) && strchr ("/", path[strlen (folder)]);
+}
+
+static gboolean
+check_folder (const Manifest *manifest, const char *folder, GError **error)
+{
+  g_autofree char *place = resolve (folder);
+  g_autofree char *dataset = resolve (manifest_dir (manifest));
+  g_autofree char *allowed = g_build_filename (dataset, REPORT_FOLDER, NULL);
+  if (lies_in (place, dataset) && !lies_in (place, allowed))
+    return fail (error, "%s lies among the dataset's files; name a folder outside it, or in its " REPORT_FOLDER "/",
+                 folder);
+  return TRUE;
+}
+
+static gboolean
+check_located (Manifest *manifest, GError **error)
+{
+  StageState state;
+  if (!manifest_stage_state (manifest, STAGE_LOCATE, &state, error))
+    return FALSE;
+  if (state != STAGE_FRESH)
+    return fail (error, "%s: the scenes %s; run `gooseprep build`, or `gooseprep split` for a report without crops",
+                 manifest_dir (manifest), state == STAGE_STALE ? "are out of date" : "have not been located");
+  return TRUE;
+}
+
+static void
+add_notice (const Report *report, const char *text)
+{
+  page_add_notice (report->page, text);
+  context_warn (report->context, "%s", text);
+}
+
+static gboolean
+note_stale_stages (Report *report, GError **error)
+{
+  StageState split, crop;
+  if (!manifest_stage_state (report->manifest, STAGE_SPLIT, &split, error)
+      || !manifest_stage_state (report->manifest, STAGE_CROP, &crop, error))
+    return FALSE;
+  if (split != STAGE_FRESH)
+    add_notice (report, split == STAGE_STALE ? "The split is out of date; `gooseprep split` updates it."
+                                             : "The scenes have no splits yet; `gooseprep split` assigns them.");
+
+  /* A crop of an earlier window would make a right pose look wrong. */
+  report->crops_are_current = crop == STAGE_FRESH;
+  if (crop == STAGE_STALE && settings_have_map (report->settings))
+    add_notice (report, "The crops are out of date, and so not shown; `gooseprep build` updates them.");
+  return TRUE;
+}
+
+static void
+add_terms (const Report *report, const char *what, const char *credit, const char *licence)
+{
+  gboolean has_credit = credit && *credit, has_licence = licence && *licence;
+  if (has_credit || has_licence)
+    page_add_credit (report->page, "%s: %s%s%s.", what, has_credit ? credit : "", has_credit && has_licence ? ", " : "",
+                     has_licence ? licence : "");
+}
+
+static void
+add_imagery_terms (const Report *report, const ImageryTerms *terms)
+{
+  const Settings *settings = report->settings;
+  const char *credit = *settings->imagery_credit ? settings->imagery_credit : terms->credit;
+  g_autofree char *licence = *settings->imagery_licence ? g_strdup (settings->imagery_licence)
+                             : terms->licence && terms->licence_url
+                                 ? g_strdup_printf ("%s (%s)", terms->licence, terms->licence_url)
+                                 : g_strdup (terms->licence);
+  add_terms (report, "Imagery, cropped and recompressed", credit, licence);
+  if (credit && !strstr (report->imagery_credit->str, credit))
+    g_string_append_printf (report->imagery_credit, "%s%s", report->imagery_credit->len ? "; " : "", credit);
+}
+
+static gboolean
+add_credits (const Report *report, GError **error)
+{
+  g_autoptr (GPtrArray) imagery = manifest_load_imagery_terms (report->manifest, error);
+  if (!imagery)
+    return FALSE;
+  for (guint i = 0; settings_have_map (report->settings) && i < MAX (imagery->len, 1); i++)
+    add_imagery_terms (report, imagery->len ? imagery->pdata[i] : &(ImageryTerms){ 0 });
+  add_terms (report, "Ground data", report->settings->ground_credit, report->settings->ground_licence);
+  page_add_credit (report->page, "Prepared with " PACKAGE_NAME " " PACKAGE_VERSION
+                                 ". The dataset’s LICENSE.md has the full terms and credits.");
+  return TRUE;
+}
+
+static void
+add_counts (const Report *report)
+{
+  gsize count = report->findings->set->count, withheld = report->groups->groups[report->groups->count - 1].scenes;
+  page_add_headline (report->page, "scenes kept", "%s", text_count (count - withheld).text);
+  page_add_headline (report->page, "withheld", "%s", text_count (withheld).text);
+}
+
+static gboolean
+add_map (Report *report, GError **error)
+{
+  g_autoptr (Map) map = map_new (report->findings, report->groups);
+  if (!map)
+    return TRUE;
+  page_add_headline (report->page, "cells", "%s", text_count (map->cells->len).text);
+  page_add_headline (report->page, "leaking", "%s", text_count (map->leaking).text);
+  report->map_part = map_add_to_page (map, report->page);
+  json_object *files = json_object_object_get (report->map_part, "files");
+  json_object_array_add (files, json_text (MAP_SVG_NAME));
+  json_object_array_add (files, json_text (MAP_GEOPACKAGE_NAME));
+
+  g_autoptr (GString) svg = map_svg (map, report->settings->title);
+  g_autoptr (GBytes) package = map_geopackage (map, error);
+  return package && report_folder_put (report->folder, MAP_SVG_NAME, svg->str, svg->len, error)
+         && report_folder_put (report->folder, MAP_GEOPACKAGE_NAME, g_bytes_get_data (package, NULL),
+                               g_bytes_get_size (package), error);
+}
+
+static gboolean
+add_explorer (const Report *report, GError **error)
+{
+  Explorer explorer = {
+    .manifest = report->manifest,
+    .findings = report->findings,
+    .groups = report->groups,
+    .scenes = report->explored,
+    .predictions = report->predictions,
+    .crops_are_current = report->crops_are_current,
+    .imagery_credit = report->imagery_credit->str,
+  };
+  json_object *part
+      = explorer_add_to_page (&explorer, report->page, report->map_part, report->folder, report->context, error);
+  if (!part)
+    return FALSE;
+
+  Numeral shown = text_count (report->explored->len), all = text_count (report->findings->set->count);
+  if (report->explored->len == report->findings->set->count)
+    part_set_caption (part, "All %s scenes. N and P step through them.", all.text);
+  else if (report->options->scene_ids)
+    part_set_caption (part, "%s of %s scenes, as asked for. N and P step through them.", shown.text, all.text);
+  else
+    part_set_caption (part,
+                      "A sample of %s of %s scenes%s, drawn with seed %" G_GINT64_FORMAT ": equally many from each "
+                      "combination of split, season and terrain, spread over its drives. N and P step through them.",
+                      shown.text, all.text, report->predictions ? ", of those that have a prediction" : "",
+                      report->settings->seed);
+  return TRUE;
+}
+
+static gboolean
+fill_page (Report *report, GError **error)
+{
+  json_object *page = report->page;
+  const SceneSet *set = report->findings->set;
+  groups_add_to_page (report->groups, page);
+  add_counts (report);
+  if (!note_stale_stages (report, error) || !add_credits (report, error))
+    return FALSE;
+
+  page_begin_section (page, "splits", "Splits");
+  if (!add_map (report, error) || !statistics_add_splits (page, set, report->groups, report->settings, error))
+    return FALSE;
+  page_begin_section (page, "explorer", "Scenes");
+  if (report->explored->len > 0 && !add_explorer (report, error))
+    return FALSE;
+  page_begin_section (page, "leakage", "Leakage");
+  statistics_add_leakage (page, report->findings, report->groups);
+  page_begin_section (page, "quality", "Quality");
+  statistics_add_quality (page, set, report->groups);
+  return TRUE;
+}
+
+static gboolean
+write_files (Report report, const char *path, GError **error)
+{
+  g_autoptr (ReportFolder) folder = report_folder_open (path, error);
+  g_autoptr (json_object) page = page_new (report.settings->title);
+  g_autoptr (GString) imagery_credit = g_string_new (NULL);
+  report.folder = folder;
+  report.page = page;
+  report.imagery_credit = imagery_credit;
+  if (!folder || !fill_page (&report, error))
+    return FALSE;
+  g_autoptr (GString) html = page_render (page);
+  return report_folder_put (folder, PAGE_NAME, html->str, html->len, error) && report_folder_commit (folder, error);
+}
+
+static gboolean
+analyse_and_write (Report report, const SceneSet *set, const char *path, GError **error)
+{
+  const Settings *settings = report.settings;
+  g_autoptr (Sides) sides = sides_new (set, error);
+  if (!sides)
+    return FALSE;
+  g_autoptr (Atlas) atlas = atlas_of_dataset (set, settings->crop_size_px, settings->crop_gsd_m);
+  g_autoptr (Leakage) leakage = leakage_new (atlas, sides, report.context->threads);
+  g_autoptr (json_object) pairs = leakage_pairs_json (leakage);
+
+  /* The leakage has the distances to the first split, whichever that is. */
+  gboolean has_training = report.groups->groups[SPLIT_TRAIN].scenes > 0;
+  g_autofree gboolean *leaks = g_new (gboolean, set->count);
+  g_autofree double *distances_m = g_new (double, set->count);
+  for (gsize row = 0; row < set->count; row++)
+    {
+      leaks[row] = leakage->overlapped[row] != 0;
+      distances_m[row] = has_training ? leakage->train_distance_m[row] : NAN;
+    }
+  report.findings
+      = &(Findings){ set, settings->crs, settings->split_cell_m, atlas_footprint_m (atlas), leaks, distances_m, pairs };
+  return write_files (report, path, error);
+}
+
+static gboolean
+read_predictions (const char *path, SceneSet *set, const Context *context, GHashTable **predictions, GError **error)
+{
+  *predictions = predictions_read (path, &(ReadOptions){ .context = context }, error);
+  if (!*predictions)
+    return FALSE;
+  guint known = 0, all = g_hash_table_size (*predictions);
+  for (gsize row = 0; row < set->count; row++)
+    known += g_hash_table_contains (*predictions, set->scenes[row].scene_id) != FALSE;
+  if (known == 0)
+    return fail (error, "%s: none of its scene ids is in this dataset", path);
+  if (known < all)
+    context_warn (context, "%s: %s of its %s scene ids are not in this dataset; `score` names them", path,
+                  text_count (all - known).text, text_count (all).text);
+  return TRUE;
+}
+
+gboolean
+report_write (Manifest *manifest, const ReportOptions *options, const Context *context, ReportOutcome *outcome,
+              GError **error)
+{
+  const Settings *settings = manifest_settings (manifest);
+  g_autofree char *path = options->folder ? g_strdup (options->folder) : manifest_path (manifest, REPORT_FOLDER);
+  if (!check_folder (manifest, path, error) || !check_located (manifest, error))
+    return FALSE;
+  g_autoptr (SceneSet) set = manifest_load_scenes (manifest, SCENES_ALL, error);
+  g_autoptr (GHashTable) predictions = NULL;
+  if (!set || (options->predictions && !read_predictions (options->predictions, set, context, &predictions, error)))
+    return FALSE;
+  g_autoptr (Groups) groups = groups_new (set, TRUE);
+  g_autoptr (GPtrArray) explored = options->scene_ids
+                                       ? selection_named (set, options->scene_ids, error)
+                                       : selection_sample (set, groups, predictions, options->sample, settings->seed);
+  if (!explored)
+    return FALSE;
+
+  Report report
+      = { manifest, settings, options, context, .groups = groups, .explored = explored, .predictions = predictions };
+  if (!analyse_and_write (report, set, path, error))
+    return FALSE;
+  *outcome = (ReportOutcome){ g_build_filename (path, PAGE_NAME, NULL), set->count, explored->len };
+  return TRUE;
+}

@@ -1,0 +1,35 @@
+/* Reports: pages that open from disk and load nothing from a network. They hold no local path and no clock time. */
+#pragma once
+
+#include "base/context.h"
+#include "manifest/manifest.h"
+#include "publish/report/findings.h"
+
+#define REPORT_FOLDER "report"
+
+enum
+{
+  REPORT_DEFAULT_SAMPLE = 200,
+  REPORT_MAX_EXPLORED = 5000,
+};
+
+typedef struct
+{
+  const char *folder;           /* NULL for REPORT_FOLDER in the dataset */
+  const char *const *scene_ids; /* for the explorer, ending with NULL; or NULL for a sample */
+  guint sample;                 /* its size */
+  const char *predictions;      /* a file, or NULL */
+} ReportOptions;
+
+typedef struct
+{
+  char *page; /* the path of index.html; the caller frees it */
+  gsize scenes, explored;
+} ReportOutcome;
+
+/* A dataset's report, as a folder. It replaces an earlier report there, and touches no other file. */
+gboolean report_write (Manifest *manifest, const ReportOptions *options, const Context *context, ReportOutcome *outcome,
+                       GError **error);
+
+/* The text of one self-contained page with the map and the leakage parts. `notices` ends with NULL, or is NULL. */
+GString *report_findings_page (const Findings *findings, const char *title, const char *const *notices);

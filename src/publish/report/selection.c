@@ -1,0 +1,95 @@
+#include "publish/report/selection.h"
+
+#include "base/digest.h"
+#include "base/error.h"
+
+#include <string.h>
+
+typedef struct
+{
+  const Scene *scene;
+  guint group;
+  guint turn; /* how many of its kind come before it */
+  guint64 draw;
+} Candidate;
+
+static int
+compare_turns (gconstpointer first, gconstpointer second)
+{
+  const Candidate *a = first, *b = second;
+  return a->turn != b->turn ? (a->turn > b->turn) - (a->turn < b->turn) : (a->draw > b->draw) - (a->draw < b->draw);
+}
+
+static int
+compare_rows (gconstpointer first, gconstpointer second)
+{
+  const Candidate *a = first, *b = second;
+  return (a->scene > b->scene) - (a->scene < b->scene);
+}
+
+/* Reorders the candidates so that their kinds take turns, and keeps the order within a kind. A set's equal strings are
+ * one pointer. */
+static void
+interleave (GArray *candidates, gboolean by_drive)
+{
+  g_autoptr (GHashTable) turns = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < candidates->len; i++)
+    {
+      Candidate *candidate = &g_array_index (candidates, Candidate, i);
+      const Scene *scene = candidate->scene;
+      char *kind = g_strdup_printf ("%u %p %p %p", candidate->group, (const void *)scene->season,
+                                    (const void *)scene->terrain, by_drive ? (const void *)scene->drive : NULL);
+      candidate->turn = GPOINTER_TO_UINT (g_hash_table_lookup (turns, kind));
+      g_hash_table_replace (turns, kind, GUINT_TO_POINTER (candidate->turn + 1));
+    }
+  g_array_sort (candidates, compare_turns);
+}
+
+static guint64
+draw (const char *scene_id, gint64 seed)
+{
+  g_autofree char *text = g_strdup_printf ("report %" G_GINT64_FORMAT " %s", seed, scene_id);
+  Sha256 sha256 = sha256_of_bytes (text, strlen (text));
+  return g_ascii_strtoull (sha256.hex + 48, NULL, 16);
+}
+
+GPtrArray *
+selection_sample (const SceneSet *set, const Groups *groups, GHashTable *among, guint size, gint64 seed)
+{
+  g_autoptr (GArray) candidates = g_array_sized_new (FALSE, FALSE, sizeof (Candidate), (guint)set->count);
+  for (gsize row = 0; row < set->count; row++)
+    if (!among || g_hash_table_contains (among, set->scenes[row].scene_id))
+      {
+        Candidate candidate = { &set->scenes[row], groups->of_scene[row], 0, draw (set->scenes[row].scene_id, seed) };
+        g_array_append_val (candidates, candidate);
+      }
+  g_array_sort (candidates, compare_turns);
+  interleave (candidates, TRUE);
+  interleave (candidates, FALSE);
+  g_array_set_size (candidates, MIN (size, candidates->len));
+  g_array_sort (candidates, compare_rows);
+
+  GPtrArray *scenes = g_ptr_array_sized_new (candidates->len);
+  for (guint i = 0; i < candidates->len; i++)
+    g_ptr_array_add (scenes, (gpointer)g_array_index (candidates, Candidate, i).scene);
+  return scenes;
+}
+
+GPtrArray *
+selection_named (SceneSet *set, const char *const *ids, GError **error)
+{
+  g_autoptr (GPtrArray) scenes = g_ptr_array_new ();
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  for (const char *const *id = ids; *id; id++)
+    {
+      Scene *scene = scene_set_find (set, *id);
+      if (!scene)
+        {
+          error_set (error, "the dataset has no scene %s; its ids are in metadata/scenes.csv and withheld.csv", *id);
+          return NULL;
+        }
+      if (g_hash_table_add (seen, scene))
+        g_ptr_array_add (scenes, scene);
+    }
+  return g_steal_pointer (&scenes);
+}

@@ -1,0 +1,20 @@
+/* The tables and charts of a report. Each function adds parts to the page's last section, or none where the scenes have
+ * nothing to show. */
+#pragma once
+
+#include "manifest/settings.h"
+#include "publish/report/findings.h"
+#include "publish/report/groups.h"
+
+/* The split table, and the balance against the targets with its headline. `groups` starts with train, dev and test. */
+gboolean statistics_add_splits (json_object *page, const SceneSet *set, const Groups *groups, const Settings *settings,
+                                GError **error);
+
+/* What each pair of splits shares, and the distances to the nearest training scene. */
+void statistics_add_leakage (json_object *page, const Findings *findings, const Groups *groups);
+
+/* Withheld scenes by reason, fix quality, GNSS offsets, and the time between drive and flight. */
+void statistics_add_quality (json_object *page, const SceneSet *set, const Groups *groups);
+
+/* A value of fix_quality, or NULL, for people. */
+const char *describe_fix_quality (const char *quality);
