@@ -136,6 +136,16 @@ balance_free (Balance *balance)
   g_free (balance);
 }
 
+guint
+balance_wanted_splits (const Balance *balance, guint8 wanted[SPLIT_COUNT])
+{
+  guint count = 0;
+  for (guint8 split = 0; split < SPLIT_COUNT; split++)
+    if (balance->ratios[split] > 0)
+      wanted[count++] = split;
+  return count;
+}
+
 gint64 *
 balance_tally_new (const Balance *balance)
 {
@@ -163,22 +173,25 @@ balance_overall (const Balance *balance, const gint64 *tally, guint column)
 void
 balance_gaps (const Balance *balance, const gint64 *tally, double *gaps_pp)
 {
+  /* A search calls this for every move, so there is one division a split. */
   guint columns = balance->columns;
-  double all = (double)balance_overall (balance, tally, 0);
-  for (guint column = 0; column < columns; column++)
+  double per_all = 1 / (double)balance_overall (balance, tally, 0);
+  for (guint split = 0; split < balance->splits; split++)
     {
-      const BalanceColumn *value = &balance->column[column];
-      double overall = value->follows_overall ? (double)balance_overall (balance, tally, column) / all : NAN;
-      for (guint split = 0; split < balance->splits; split++)
+      const gint64 *counts = tally + split * columns;
+      double per_split = 1 / (double)counts[0];
+      for (guint column = 0; column < columns; column++)
         {
-          const gint64 *counts = tally + split * columns;
-          double whole = column ? (double)counts[0] : all, target = overall;
-          if (!column)
+          const BalanceColumn *value = &balance->column[column];
+          double target = NAN;
+          if (value->follows_overall)
+            target = (double)balance_overall (balance, tally, column) * per_all;
+          else if (!column)
             target = balance->ratios[split];
-          else if (!value->follows_overall && split < SPLIT_COUNT)
+          else if (split < SPLIT_COUNT)
             target = value->stated[split];
-          gaps_pp[split * columns + column]
-              = whole > 0 && !isnan (target) ? 100 * ((double)counts[column] / whole - target) : 0;
+          double gap_pp = 100 * ((double)counts[column] * (column ? per_split : per_all) - target);
+          gaps_pp[split * columns + column] = isfinite (gap_pp) ? gap_pp : 0;
         }
     }
 }

@@ -43,6 +43,9 @@ typedef struct
 Balance *balance_new (const SceneSet *set, const char *terms, const double *ratios, guint splits, GError **error);
 void balance_free (Balance *balance);
 
+/* Lists those of train, dev and test whose ratio is not 0, and returns their number. */
+guint balance_wanted_splits (const Balance *balance, guint8 wanted[SPLIT_COUNT]);
+
 /* All zero; free it with g_free. The count of a split and a column is at split * columns + column. */
 gint64 *balance_tally_new (const Balance *balance);
 

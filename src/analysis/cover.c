@@ -3,8 +3,6 @@
  * So a crowd of n scenes costs n searches a phase, and its n * n edges are never seen. */
 #include "analysis/cover.h"
 
-#include "geo/overlap.h"
-
 #include <string.h>
 
 enum
@@ -160,12 +158,12 @@ untangle (const Window *all_windows, guint8 *all_splits, const guint *members, g
 }
 
 void
-cover_overlaps (const Window *windows, guint8 *splits, guint count, gint64 reach_px)
+cover_indexed (OverlapIndex *index, const Window *windows, guint8 *splits, guint count, gint64 reach_px)
 {
   g_autofree guint8 *unseen = g_new (guint8, count);
   for (guint i = 0; i < count; i++)
     unseen[i] = split_bit (splits[i]);
-  g_autoptr (OverlapIndex) index = overlap_index_new (windows, unseen, count, reach_px);
+  overlap_mark_all (index, unseen);
 
   g_autofree guint *members = g_new (guint, count);
   for (guint seed = 0; seed < count; seed++)
@@ -185,4 +183,11 @@ cover_overlaps (const Window *windows, guint8 *splits, guint count, gint64 reach
       if (size > 1)
         untangle (windows, splits, members, size, reach_px);
     }
+}
+
+void
+cover_overlaps (const Window *windows, guint8 *splits, guint count, gint64 reach_px)
+{
+  g_autoptr (OverlapIndex) index = overlap_index_new (windows, NULL, count, reach_px);
+  cover_indexed (index, windows, splits, count, reach_px);
 }

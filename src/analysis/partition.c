@@ -1,36 +1,131 @@
+/* Where the choices are few, all are tried. Otherwise a population of annealers searches on a model of the borders.
+ * After each round their results are judged by what truly comes of them, and the worst start again from the best. */
 #include "analysis/partition.h"
 
-#include "analysis/cover.h"
+#include "analysis/anneal.h"
+#include "analysis/outcome.h"
+#include "base/parallel.h"
+
+#include <string.h>
+
+enum
+{
+  EXHAUSTIVE_BUDGET = 2000000, /* choices times scenes */
+  OUTCOME_BUDGET = 4000000,    /* outcomes worked out in a search, times exposed scenes */
+  MANY_GROUPS = 1000,
+  HEATS = 3, /* the members take turns at a full, a half and a quarter heat */
+};
+
+/* A search depends on the size of the problem alone, never on the threads or the clock. */
+typedef struct
+{
+  guint members, rounds;
+  guint64 effort; /* of one member in one round */
+
+  Contest *contests;
+  guint round;
+} Plan;
+
+/* The figures were tuned on GOOSELoc's map and on synthetic ones. */
+static Plan
+plan_search (const Borders *borders)
+{
+  /* Among many groups the balance is easy and the borders are the work, so a few long runs beat many short ones. */
+  guint outcomes = OUTCOME_BUDGET / MAX (borders->exposed_count, 1);
+  Plan plan = { .members = 2, .rounds = 3 };
+  if (borders->open_count < MANY_GROUPS && outcomes >= 48)
+    plan = (Plan){ .members = 16, .rounds = MIN (outcomes / 16, 12) };
+  guint64 open = borders->open_count, effort = MIN (1000000 * open, MIN (200000000 + 100000 * open, 1000000000));
+  plan.effort = effort / plan.members / plan.rounds;
+  return plan;
+}
+
+static gboolean
+run_member (gsize member, guint worker G_GNUC_UNUSED, gpointer data, GError **error G_GNUC_UNUSED)
+{
+  const Plan *plan = data;
+  Contest *contest = &plan->contests[member];
+  g_autoptr (Annealer) annealer = annealer_new (contest->partition, contest->borders, &contest->judge,
+                                                plan->round * plan->members + (guint)member);
+  memcpy (contest->trial.choice, contest->best.choice, choice_size (contest->borders));
+  if (plan->round == 0)
+    annealer_explore (annealer, 2 * plan->effort, contest->trial.choice);
+  else
+    annealer_refine (annealer, plan->effort, 1.0 / (1 << (member + plan->round) % HEATS), contest->best.tally,
+                     contest->trial.choice);
+  contest_try (contest);
+  return TRUE;
+}
+
+static int
+compare_costs (const void *first, const void *second)
+{
+  const Contest *a = *(const Contest *const *)first, *b = *(const Contest *const *)second;
+  if (a->best.cost != b->best.cost)
+    return a->best.cost < b->best.cost ? -1 : 1;
+  return (a > b) - (a < b);
+}
+
+/* Returns the member with the best outcome. */
+static const Contest *
+search (Plan *plan, guint threads)
+{
+  g_autofree Contest **ranking = g_new (Contest *, plan->members);
+  for (guint i = 0; i < plan->members; i++)
+    ranking[i] = &plan->contests[i];
+  for (plan->round = 0; plan->round < plan->rounds; plan->round++)
+    {
+      parallel_for (threads, plan->members, run_member, plan, NULL);
+      qsort (ranking, plan->members, sizeof *ranking, compare_costs);
+      for (guint i = 0; i < plan->members / 4; i++)
+        contest_adopt (ranking[plan->members - 1 - i], &ranking[i]->best);
+    }
+  return ranking[0];
+}
+
+/* The number of ways to give splits to the open groups, or 0 if they are too many to try. */
+static guint
+count_choices (const Partition *partition, const Borders *borders)
+{
+  guint8 wanted[SPLIT_COUNT];
+  guint wanted_count = balance_wanted_splits (partition->balance, wanted), choices = 1;
+  guint limit = EXHAUSTIVE_BUDGET / (borders->exposed_count + partition->count / 8 + 8);
+  for (guint i = 0; i < borders->open_count && wanted_count > 1; i++)
+    if ((choices *= wanted_count) > limit)
+      return 0;
+  return choices;
+}
+
+static const Contest *
+try_all (Contest *contest, guint choices)
+{
+  const Borders *borders = contest->borders;
+  guint8 wanted[SPLIT_COUNT];
+  guint wanted_count = balance_wanted_splits (contest->partition->balance, wanted);
+  for (guint choice = 0; choice < choices; choice++)
+    {
+      for (guint i = 0, digits = choice; i < borders->open_count; i++, digits /= wanted_count)
+        contest->trial.choice[borders->open[i]] = wanted[digits % wanted_count];
+      contest_try (contest);
+    }
+  return contest;
+}
 
 void
-partition_solve (const Partition *partition, guint threads G_GNUC_UNUSED, guint8 *group_splits,
-                 guint8 *candidate_splits)
+partition_solve (const Partition *partition, guint threads, guint8 *group_splits, guint8 *candidate_splits)
 {
-  g_autofree guint *sizes = g_new0 (guint, partition->groups);
-  for (guint i = 0; i < partition->count; i++)
-    sizes[partition->candidates[i].group]++;
+  g_autoptr (Borders) borders = borders_new (partition);
+  guint choices = count_choices (partition, borders);
+  Plan plan = choices ? (Plan){ .members = 1 } : plan_search (borders);
+  plan.contests = g_new (Contest, plan.members);
+  for (guint i = 0; i < plan.members; i++)
+    plan.contests[i] = contest_new (partition, borders);
 
-  /* Each group goes to the split that is furthest behind its ratio. */
-  double counts[SPLIT_COUNT] = { 0 };
-  const double *ratios = partition->balance->ratios;
-  for (guint group = 0; group < partition->groups; group++)
-    {
-      guint8 best = partition->group_splits[group];
-      for (guint8 split = 0; partition->group_splits[group] == SPLIT_NONE && split < SPLIT_COUNT; split++)
-        if (ratios[split] > 0 && (best == SPLIT_NONE || counts[split] * ratios[best] < counts[best] * ratios[split]))
-          best = split;
-      group_splits[group] = best;
-      counts[best % SPLIT_COUNT] += sizes[group];
-    }
+  const Contest *winner = choices ? try_all (plan.contests, choices) : search (&plan, threads);
+  memcpy (group_splits, winner->best.choice, partition->groups);
+  memcpy (candidate_splits, winner->best.splits, partition->count);
 
-  g_autofree Window *windows = g_new (Window, partition->count);
-  for (guint i = 0; i < partition->count; i++)
-    {
-      const Candidate *candidate = &partition->candidates[i];
-      guint8 split = group_splits[candidate->group];
-      windows[i] = candidate->window;
-      candidate_splits[i] = candidate->barred & split_bit (split) ? SPLIT_NONE : split;
-    }
-  if (partition->reach_px)
-    cover_overlaps (windows, candidate_splits, partition->count, partition->reach_px);
+  for (guint i = 0; i < plan.members; i++)
+    contest_clear (&plan.contests[i]);
+  g_free (plan.contests);
 }

@@ -81,10 +81,8 @@ remark_on_pins (const Review *review)
 static guint
 count_wanted_splits (const Balance *balance)
 {
-  guint wanted = 0;
-  for (Split split = 0; split < SPLIT_COUNT; split++)
-    wanted += balance->ratios[split] > 0;
-  return wanted;
+  guint8 wanted[SPLIT_COUNT];
+  return balance_wanted_splits (balance, wanted);
 }
 
 static void
