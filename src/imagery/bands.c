@@ -33,7 +33,7 @@ looks_like_alpha (GDALRasterBandH band)
       guint8 values[SAMPLE_PX * SAMPLE_PX];
       int x = (raster_width - width) / (2 * SAMPLES_A_SIDE) * (2 * (i % SAMPLES_A_SIDE) + 1);
       int y = (raster_height - height) / (2 * SAMPLES_A_SIDE) * (2 * (i / SAMPLES_A_SIDE) + 1);
-      /* Damage is reported when a crop needs the place. */
+      /* Damage is reported when a crop needs the place, and reads it afresh. */
       if (GDALRasterIO (band, GF_Read, x, y, width, height, values, width, height, GDT_Byte, 0, 0) != CE_None)
         continue;
       for (int n = 0; n < width * height; n++)
@@ -42,6 +42,7 @@ looks_like_alpha (GDALRasterBandH band)
           between += values[n] != 255 && values[n] != 0;
         }
     }
+  GDALFlushCache (GDALGetBandDataset (band));
   return between <= opaque;
 }
 

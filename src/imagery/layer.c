@@ -117,8 +117,12 @@ decode_block (const Patch *block, gpointer data, GError **error)
   Rect extent = layer->blocks.extent;
   if (!bands_read (reader->dataset, &layer->bands, (int)(block->rect.x - extent.x), (int)(block->rect.y - extent.y),
                    block, &damage))
-    return fail (error, "%s: %s; %s", layer_path (layer), damage->message,
-                 layer->tile->downloaded ? "delete it and run `gooseprep fetch`" : "replace it with a sound copy");
+    {
+      /* GDAL keeps a block that it only warned of, and would give it to the next thread without a word. */
+      reader_free (g_steal_pointer (&reader));
+      return fail (error, "%s: %s; %s", layer_path (layer), damage->message,
+                   layer->tile->downloaded ? "delete it and run `gooseprep fetch`" : "replace it with a sound copy");
+    }
   if (layer->reads_whole_blocks)
     GDALFlushCache (reader->dataset);
   return TRUE;

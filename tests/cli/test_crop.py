@@ -207,9 +207,9 @@ def test_a_damaged_tile_is_an_error_and_withholds_nothing(tmp_path, compression)
     with open(tile, "r+b") as file:
         file.seek(start + size // 2)
         file.write(b"\xff\xd9" * 200)
-    dataset = make_dataset(tmp_path, {"sound": (10, 10), "hit": (300, 300)})
-    assert "0_0.tif: it is damaged at column 256, row 256" in dataset.refuses("crop")
-    assert gaps(dataset) == {} and "hit.png" not in crops(dataset)
+    dataset = make_dataset(tmp_path, {"sound": (10, 10), **{f"hit{i}": (300, 300 + i) for i in range(8)}})
+    assert "0_0.tif: it is damaged at column 256, row 256" in dataset.refuses("-j", 4, "crop")
+    assert gaps(dataset) == {} and set(crops(dataset)) <= {"sound.png"}
 
 
 def test_plain_crop_downloads_nothing(tmp_path):
