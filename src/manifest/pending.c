@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/parallel.h"
 #include "manifest/db.h"
 
 #include <errno.h>
@@ -62,18 +63,23 @@ pending_is_free (Manifest *manifest, const char *path, gboolean *is_free, GError
   return TRUE;
 }
 
+static gboolean
+sync_one (gsize index, guint worker G_GNUC_UNUSED, gpointer paths, GError **error)
+{
+  return file_sync (((GPtrArray *)paths)->pdata[index], error);
+}
+
 gboolean
 pending_sync_spool (Manifest *manifest, GError **error)
 {
-  gboolean any = FALSE;
+  /* These threads only wait, and requests that wait together share one flush of the disk's cache. */
+  const guint waiters = 32;
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
   g_auto (Rows) rows = db_query (manifest, "SELECT origin FROM pending WHERE action = 'install' ORDER BY id", "");
-  for (; rows_next (&rows); any = TRUE)
-    {
-      g_autofree char *path = manifest_path (manifest, rows_text (&rows, 0));
-      if (!file_sync (path, error))
-        return FALSE;
-    }
-  return rows_check (&rows, error) && (!any || file_sync (spool_folder (manifest->spool), error));
+  while (rows_next (&rows))
+    g_ptr_array_add (paths, manifest_path (manifest, rows_text (&rows, 0)));
+  return rows_check (&rows, error) && parallel_for (waiters, paths->len, sync_one, paths, error)
+         && (paths->len == 0 || file_sync (spool_folder (manifest->spool), error));
 }
 
 /* Adds the folders above `path` to a set. */
