@@ -43,10 +43,10 @@ typedef struct
 } Margins;
 
 static Margins
-margins_of (Atlas *atlas, const Scene *scene, gboolean centred, double east_m, double north_m)
+margins_of (Atlas *atlas, const Scene *scene, double east_m, double north_m)
 {
   atlas->placed++;
-  if (centred || isnan (scene->tile_utm_e0))
+  if (isnan (scene->tile_utm_e0))
     return (Margins){ atlas_footprint_m (atlas) / 2, atlas_footprint_m (atlas) / 2 };
   atlas->windowed++;
   return (Margins){ east_m - scene->tile_utm_e0, scene->tile_utm_n0 - north_m };
@@ -65,7 +65,7 @@ add_print (Atlas *atlas, Spot spot, Margins margins)
 }
 
 static void
-lay_on_map (Atlas *atlas, gboolean centred)
+lay_on_map (Atlas *atlas)
 {
   for (gsize row = 0; row < atlas->set->count; row++)
     {
@@ -74,7 +74,7 @@ lay_on_map (Atlas *atlas, gboolean centred)
         {
           atlas->points[row] = (Point){ { scene->utm_e, scene->utm_n, 0 } };
           atlas->spots[row] = (Spot){ scene->utm_e, scene->utm_n, 0 };
-          add_print (atlas, atlas->spots[row], margins_of (atlas, scene, centred, scene->utm_e, scene->utm_n));
+          add_print (atlas, atlas->spots[row], margins_of (atlas, scene, scene->utm_e, scene->utm_n));
         }
       atlas->first_print[row + 1] = atlas->prints->len;
     }
@@ -84,7 +84,7 @@ Atlas *
 atlas_of_dataset (const SceneSet *set, gint64 crop_size_px, double crop_gsd_m)
 {
   Atlas *atlas = atlas_new (set, crop_size_px, crop_gsd_m);
-  lay_on_map (atlas, FALSE);
+  lay_on_map (atlas);
   return atlas;
 }
 
@@ -97,7 +97,7 @@ spot_on_sheet (Globe *globe, const Scene *scene, int sheet)
 }
 
 static void
-add_to_globe (Atlas *atlas, Globe *globe, gsize row, gboolean centred)
+add_to_globe (Atlas *atlas, Globe *globe, gsize row)
 {
   const Scene *scene = &atlas->set->scenes[row];
   int sheets[GLOBE_MAX_SHEETS_NEAR];
@@ -106,7 +106,7 @@ add_to_globe (Atlas *atlas, Globe *globe, gsize row, gboolean centred)
   Spot home = spot_on_sheet (globe, scene, sheets[0]);
   double false_north_m = scene->lat < 0 && home.sheet <= GLOBE_ZONES ? UTM_FALSE_NORTHING_M : 0;
   gboolean on_map = !isnan (scene->utm_e);
-  Margins margins = margins_of (atlas, scene, centred, on_map ? scene->utm_e : home.east_m,
+  Margins margins = margins_of (atlas, scene, on_map ? scene->utm_e : home.east_m,
                                 on_map ? scene->utm_n : home.north_m + false_north_m);
 
   /* The table's own figures keep crops that touch from overlapping by a rounding. */
@@ -122,13 +122,13 @@ add_to_globe (Atlas *atlas, Globe *globe, gsize row, gboolean centred)
 }
 
 static void
-lay_on_globe (Atlas *atlas, Globe *globe, gboolean centred)
+lay_on_globe (Atlas *atlas, Globe *globe)
 {
   atlas->on_globe = TRUE;
   for (gsize row = 0; row < atlas->set->count; row++)
     {
       if (!isnan (atlas->set->scenes[row].lat))
-        add_to_globe (atlas, globe, row, centred);
+        add_to_globe (atlas, globe, row);
       atlas->first_print[row + 1] = atlas->prints->len;
     }
 }
@@ -221,17 +221,17 @@ check_windows (const Atlas *atlas, GError **error)
 }
 
 Atlas *
-atlas_of_table (SceneSet *set, const AtlasTerms *terms, GError **error)
+atlas_of_table (SceneSet *set, double footprint_m, const char *crs, GError **error)
 {
   gboolean true_to_scale = TRUE;
   g_autoptr (Globe) globe = globe_new (error);
-  if (!globe || (terms->crs && !complete_positions (set, terms->crs, &true_to_scale, error)))
+  if (!globe || (crs && !complete_positions (set, crs, &true_to_scale, error)))
     return NULL;
-  g_autoptr (Atlas) atlas = atlas_new (set, llround (terms->footprint_m / TABLE_PIXEL_M), TABLE_PIXEL_M);
+  g_autoptr (Atlas) atlas = atlas_new (set, llround (footprint_m / TABLE_PIXEL_M), TABLE_PIXEL_M);
   if (true_to_scale && is_one_map (set, globe))
-    lay_on_map (atlas, terms->centred);
+    lay_on_map (atlas);
   else
-    lay_on_globe (atlas, globe, terms->centred);
+    lay_on_globe (atlas, globe);
   return check_windows (atlas, error) ? g_steal_pointer (&atlas) : NULL;
 }
 

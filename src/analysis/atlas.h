@@ -43,17 +43,10 @@ typedef struct
 /* Of scenes that `locate` has placed, or of a dataset without a map. */
 Atlas *atlas_of_dataset (const SceneSet *set, gint64 crop_size_px, double crop_gsd_m);
 
-typedef struct
-{
-  double footprint_m;
-  gboolean centred; /* on the position, although the table has windows */
-  const char *crs;  /* of the table's map coordinates, or NULL */
-} AtlasTerms;
-
 /* Of anyone's table, with pixels of a millimetre. Its one map is that of utm_e and utm_n, unless latitude and longitude
- * show that these are of several zones, or else `crs`, where that is true to scale. Fails if a window does not hold its
- * vehicle. Scenes that the table gives in one form may gain the other. */
-Atlas *atlas_of_table (SceneSet *set, const AtlasTerms *terms, GError **error);
+ * show that these are of several zones, or else `crs`, where that is given and true to scale. Fails if a window does
+ * not hold its vehicle. Scenes that the table gives in one form may gain the other. */
+Atlas *atlas_of_table (SceneSet *set, double footprint_m, const char *crs, GError **error);
 
 void atlas_free (Atlas *atlas);
 

@@ -1,0 +1,64 @@
+/* The audit of a set of scenes, be it a dataset's or anyone's: what leaks between the splits, and how they are
+ * balanced.
+ *
+ * The caller starts one, gives it an atlas, adds the groupings that it knows of, and concludes it. */
+#pragma once
+
+#include "analysis/balance.h"
+#include "analysis/grouping.h"
+#include "analysis/leakage.h"
+#include "analysis/travel.h"
+
+typedef struct
+{
+  guint leaking;
+  guint no_gnss_offset; /* exactly 0: the pose is the raw fix, so the offset proves nothing */
+  guint tally_row;      /* in the balance */
+} SideFindings;
+
+/* test_buffered promises a test scene whose crop shares no pixel with a training crop. */
+typedef struct
+{
+  guint flagged, broken;
+  guint missed; /* test scenes that keep the promise without the flag */
+} Promise;
+
+typedef struct
+{
+  SceneSet *set;
+  Sides *sides;
+  Atlas *atlas;
+  char *crs; /* of the atlas's one map, if that is known */
+  double cell_m;
+  GPtrArray *groupings;
+
+  /* From here on, audit_conclude's. */
+  Leakage *leakage;
+  SideSet *leaks_into; /* by row: the splits with which it shares pixels, or a group that must part */
+  guint scenes, leaking, withheld, unassigned, unplaced;
+  SideFindings of_side[SIDES_MAX];
+  Balance *balance;
+  gint64 *tally;
+  Imbalance worst;
+  char *worst_text; /* NULL if there is no target to miss */
+  Promise buffered;
+  HeadingOffset heading;
+} Audit;
+
+/* Takes the set over. Fails if no scene has a split. */
+Audit *audit_new (SceneSet *set, GError **error);
+void audit_free (Audit *audit);
+
+/* An empty grouping for the caller to fill. If it stays empty, it is dropped. */
+Grouping *audit_add_grouping (Audit *audit, GroupingKind kind, const char *title, gboolean must_part);
+
+/* Groups the scenes by the squares of the atlas's map or sheets. */
+void audit_add_cells (Audit *audit, double cell_m, gboolean must_part);
+
+/* `balance` is spelled like split.balance. `ratios` are the targets of train, dev and test, or NULL. */
+gboolean audit_conclude (Audit *audit, const char *balance, const double *ratios, guint threads, GError **error);
+
+/* What `audit --json` prints. */
+json_object *audit_json (const Audit *audit);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Audit, audit_free)

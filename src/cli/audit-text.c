@@ -1,0 +1,157 @@
+#include "cli/audit-text.h"
+
+#include "cli/grid.h"
+
+#include <stdio.h>
+
+enum
+{
+  MAX_PRINTED_VALUES = 12
+};
+
+static void
+print_scope (const Audit *audit)
+{
+  const Atlas *atlas = audit->atlas;
+  printf ("%s scene%s in %u split%s", text_count (audit->scenes).text, text_plural (audit->scenes), audit->sides->count,
+          text_plural (audit->sides->count));
+  if (audit->withheld)
+    printf (" (%s more withheld)", text_count (audit->withheld).text);
+  if (atlas->placed)
+    printf ("; crops of %g m, %s; distances on the %s\n", atlas_footprint_m (atlas),
+            atlas->windowed ? "at their windows" : "centred on the positions", atlas->on_globe ? "ground" : "map");
+  else
+    puts (", without positions");
+}
+
+static void
+print_pairs (const Audit *audit)
+{
+  g_autoptr (Grid) grid = grid_new (2);
+  static const char *const headings[] = { "split", "against", "scenes", "share pixels", "inside a crop" };
+  for (gsize i = 0; i < G_N_ELEMENTS (headings); i++)
+    grid_add (grid, "%s", headings[i]);
+  for (int radius = 0; radius < LEAKAGE_RADII; radius++)
+    grid_add (grid, "%s%d m", radius ? "" : "within ", leakage_radii_m[radius]);
+  grid_add (grid, "nearest");
+  grid_end_row (grid);
+
+  for (guint i = 0; i < audit->leakage->pairs->len; i++)
+    {
+      const SplitPair *pair = &g_array_index (audit->leakage->pairs, SplitPair, i);
+      grid_add (grid, "%s", audit->sides->names[pair->side]);
+      grid_add (grid, "%s", audit->sides->names[pair->against]);
+      grid_add_count (grid, audit->sides->scenes[pair->side]);
+      grid_add_count (grid, pair->shared_pixels);
+      grid_add_count (grid, pair->inside_crop);
+      for (int radius = 0; radius < LEAKAGE_RADII; radius++)
+        grid_add_count (grid, pair->within[radius]);
+      if (isnan (pair->nearest_m))
+        grid_add (grid, "-");
+      else
+        grid_add (grid, "%.2f m", pair->nearest_m);
+      grid_end_row (grid);
+    }
+  putchar ('\n');
+  grid_print (grid);
+}
+
+/* The headings for SIDE_NONE. */
+static void
+add_split_row (Grid *grid, const Audit *audit, guint side)
+{
+  const Balance *balance = audit->balance;
+  gboolean headings = side == SIDE_NONE;
+  grid_add (grid, "%s", headings ? "split" : audit->sides->names[side]);
+  for (guint column = 1; column < balance->columns && balance->columns <= MAX_PRINTED_VALUES + 1; column++)
+    {
+      if (!balance_overall (balance, audit->tally, column))
+        continue;
+      if (headings)
+        grid_add (grid, "%s", balance->column[column].value);
+      else
+        grid_add_count (grid, (guint64)audit->tally[audit->of_side[side].tally_row * balance->columns + column]);
+    }
+  if (headings)
+    {
+      grid_add (grid, "total");
+      grid_add (grid, "share");
+      grid_add (grid, "leaking");
+    }
+  else
+    {
+      grid_add_count (grid, audit->sides->scenes[side]);
+      grid_add (grid, "%.1f %%", 100.0 * audit->sides->scenes[side] / audit->scenes);
+      grid_add_count (grid, audit->of_side[side].leaking);
+    }
+  grid_end_row (grid);
+}
+
+static void
+print_splits (const Audit *audit)
+{
+  g_autoptr (Grid) grid = grid_new (1);
+  add_split_row (grid, audit, SIDE_NONE);
+  for (guint side = 0; side < audit->sides->count; side++)
+    add_split_row (grid, audit, side);
+  putchar ('\n');
+  grid_print (grid);
+  if (audit->worst_text)
+    grid_print_line ("worst imbalance: %.2f points (%s)", audit->worst.points, audit->worst_text);
+}
+
+static void
+print_grouping (const Grouping *grouping)
+{
+  if (grouping->kind == GROUPING_ID && !grouping->mixed)
+    return;
+  g_autofree char *line = grouping_describe (grouping);
+  grid_print_line ("%s", line);
+}
+
+static void
+print_promise (const Promise *buffered)
+{
+  printf ("test_buffered: %s scene%s, ", text_count (buffered->flagged).text, text_plural (buffered->flagged));
+  if (buffered->broken)
+    printf ("of which %s share a pixel with train or are not in test", text_count (buffered->broken).text);
+  else
+    fputs ("none sharing a pixel with train", stdout);
+  if (buffered->missed)
+    printf ("; %s more in test would deserve the flag", text_count (buffered->missed).text);
+  putchar ('\n');
+}
+
+static void
+print_heading (const HeadingOffset *heading)
+{
+  const double agrees_deg = 0.5;
+  double from_grid_deg = fabs (heading->from_grid_deg), from_true_deg = fabs (heading->from_true_deg);
+  printf ("heading: %+.2f degrees from the direction of travel on the grid (median of %s scenes on straights)",
+          heading->from_grid_deg, text_count (heading->scenes).text);
+  puts (from_grid_deg <= agrees_deg   ? ""
+        : from_true_deg <= agrees_deg ? "; it counts from true north"
+                                      : "; check its north, its axis and the mounting");
+}
+
+void
+audit_print (const Audit *audit)
+{
+  print_scope (audit);
+  if (audit->atlas->placed && audit->leakage->pairs->len)
+    print_pairs (audit);
+  print_splits (audit);
+  putchar ('\n');
+  for (guint i = 0; i < audit->groupings->len; i++)
+    print_grouping (audit->groupings->pdata[i]);
+  if (audit->buffered.flagged)
+    print_promise (&audit->buffered);
+  if (!isnan (audit->heading.from_grid_deg))
+    print_heading (&audit->heading);
+
+  if (audit->leaking)
+    printf ("\n%s of %s scenes leak into another split. --leaks FILE lists them, and --clean FOLDER the others.\n",
+            text_count (audit->leaking).text, text_count (audit->scenes).text);
+  else
+    puts ("\nNothing leaks.");
+}

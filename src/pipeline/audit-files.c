@@ -1,0 +1,205 @@
+#include "base/error.h"
+#include "base/file.h"
+#include "pipeline/audit.h"
+#include "publish/report/report.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define LIST_ENDING "_clean.txt"
+#define LEAKS_HEADER "scene_id,split,leak,leaks_into,shares_with,nearest_id,nearest_split,nearest_m\n"
+
+/* Only an earlier file of the same kind, known by how it starts, is replaced. */
+static gboolean
+check_output (const char *path, const char *start, GError **error)
+{
+  struct stat status;
+  if (stat (path, &status) < 0)
+    return TRUE;
+  if (!S_ISREG (status.st_mode))
+    return fail (error, "%s is not a plain file; name a file to write", path);
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
+  if (!file)
+    return FALSE;
+  gsize size = g_mapped_file_get_length (file);
+  return size == 0 || (size >= strlen (start) && memcmp (g_mapped_file_get_contents (file), start, strlen (start)) == 0)
+         || fail (error, "%s exists, and no audit wrote it; remove it, or name another file", path);
+}
+
+/* Why scenes leak, beyond their pixels. By row. */
+typedef struct
+{
+  guint32 *groupings; /* a bit for each of the first 32 */
+  guint *sharer;
+} Causes;
+
+static void
+find_causes (const Audit *audit, Causes *causes)
+{
+  for (guint i = 0; i < audit->groupings->len; i++)
+    {
+      const Grouping *grouping = audit->groupings->pdata[i];
+      for (guint j = 0; j < grouping->members->len && grouping->must_part; j++)
+        {
+          const Member *member = &g_array_index (grouping->members, Member, j);
+          const Group *group = grouping_group (grouping, member->group);
+          if (!group_is_mixed (group))
+            continue;
+          causes->groupings[member->row] |= i < 32 ? 1U << i : 0;
+          if (causes->sharer[member->row] == NEAREST_NONE)
+            causes->sharer[member->row] = audit->sides->of[member->row] == audit->sides->of[group->first_row]
+                                              ? group->rival_row
+                                              : group->first_row;
+        }
+    }
+}
+
+static void
+append_field (GString *table, const char *text)
+{
+  text_append_csv (table, text);
+  g_string_append_c (table, ',');
+}
+
+static void
+append_causes (GString *table, const Audit *audit, const Causes *causes, gsize row)
+{
+  g_autoptr (GString) words = g_string_new (audit->leakage->overlapped[row] ? "pixels" : "");
+  for (guint i = 0; i < MIN (audit->groupings->len, 32); i++)
+    if (causes->groupings[row] & 1U << i)
+      g_string_append (g_string_append (words, words->len ? " " : ""),
+                       ((const Grouping *)audit->groupings->pdata[i])->title);
+  g_autofree char *splits = sides_join (audit->sides, audit->leaks_into[row], " ");
+  append_field (table, words->str);
+  append_field (table, splits);
+}
+
+static void
+append_leak (GString *table, const Audit *audit, const Causes *causes, gsize row)
+{
+  const Scene *scenes = audit->set->scenes;
+  append_field (table, scenes[row].scene_id);
+  append_field (table, scenes[row].split);
+  append_causes (table, audit, causes, row);
+  append_field (table, scenes[causes->sharer[row]].scene_id);
+  guint nearest = leakage_nearest (audit->leakage, row, audit->leaks_into[row]);
+  if (nearest == NEAREST_NONE)
+    {
+      g_string_append (table, ",,\n");
+      return;
+    }
+  append_field (table, scenes[nearest].scene_id);
+  append_field (table, scenes[nearest].split);
+  Numeral distance;
+  snprintf (distance.text, sizeof distance.text, "%.3f\n", atlas_distance_m (audit->atlas, row, nearest));
+  g_string_append (table, distance.text);
+}
+
+gboolean
+audit_write_leaks (const Audit *audit, const char *path, GError **error)
+{
+  if (!check_output (path, LEAKS_HEADER, error))
+    return FALSE;
+  g_autofree guint32 *groupings = g_new0 (guint32, audit->set->count);
+  g_autofree guint *sharer = g_memdup2 (audit->leakage->sharer, audit->set->count * sizeof (guint));
+  Causes causes = { groupings, sharer };
+  find_causes (audit, &causes);
+  g_autoptr (GString) table = g_string_new (LEAKS_HEADER);
+  for (gsize row = 0; row < audit->set->count; row++)
+    if (audit->leaks_into[row])
+      append_leak (table, audit, &causes, row);
+  return file_replace (path, table->str, table->len, error);
+}
+
+/* Different splits get different files, and none in another folder. The ending keeps them from taking the place of a
+ * dataset's own lists. */
+static char *
+list_name (const char *split)
+{
+  g_autofree char *escaped = g_uri_escape_string (split, NULL, TRUE);
+  if (strlen (escaped) > NAME_MAX_BYTES)
+    return g_strconcat (sha256_of_bytes (split, strlen (split)).hex, LIST_ENDING, NULL);
+  if (strchr (".-", *escaped))
+    return g_strdup_printf ("%%%02X%s" LIST_ENDING, (guint)*escaped, escaped + 1);
+  return g_strconcat (escaped, LIST_ENDING, NULL);
+}
+
+/* An id is left out if any scene of the split that bears it leaks. */
+static GString *
+clean_ids (const Audit *audit, guint side, GError **error)
+{
+  const Scene *scenes = audit->set->scenes;
+  g_autoptr (GHashTable) leaking = g_hash_table_new (g_str_hash, g_str_equal);
+  for (gsize row = 0; row < audit->set->count; row++)
+    if (audit->sides->of[row] == side && audit->leaks_into[row])
+      g_hash_table_add (leaking, (gpointer)scenes[row].scene_id);
+
+  g_autoptr (GString) ids = g_string_new (NULL);
+  for (gsize row = 0; row < audit->set->count; row++)
+    if (audit->sides->of[row] == side && !g_hash_table_contains (leaking, scenes[row].scene_id))
+      {
+        if (strpbrk (scenes[row].scene_id, "\r\n"))
+          {
+            g_autofree char *shown = g_strescape (scenes[row].scene_id, NULL);
+            error_set (error, "the id \"%.60s\" has a line break, so no list can hold it; correct it", shown);
+            return NULL;
+          }
+        g_string_append_c (g_string_append (ids, scenes[row].scene_id), '\n');
+      }
+  return g_steal_pointer (&ids);
+}
+
+gboolean
+audit_write_clean_lists (const Audit *audit, const char *folder, GError **error)
+{
+  for (guint side = 0; side < audit->sides->count; side++)
+    {
+      g_autofree char *name = list_name (audit->sides->names[side]);
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      g_autoptr (GString) ids = clean_ids (audit, side, error);
+      if (!ids || !check_output (path, "", error) || !file_replace (path, ids->str, ids->len, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* The leaks that a map cannot show. */
+static GStrv
+page_notices (const Audit *audit)
+{
+  g_autoptr (GStrvBuilder) notices = g_strv_builder_new ();
+  for (guint i = 0; i < audit->groupings->len; i++)
+    {
+      const Grouping *grouping = audit->groupings->pdata[i];
+      g_autofree char *notice = grouping->must_part && grouping->mixed ? grouping_describe (grouping) : NULL;
+      if (notice)
+        g_strv_builder_add (notices, notice);
+    }
+  return g_strv_builder_end (notices);
+}
+
+gboolean
+audit_write_page (const Audit *audit, const char *title, const char *path, GError **error)
+{
+  if (!check_output (path, "<!DOCTYPE html>", error))
+    return FALSE;
+  const Atlas *atlas = audit->atlas;
+  g_autofree gboolean *leaks = g_new (gboolean, audit->set->count);
+  for (gsize row = 0; row < audit->set->count; row++)
+    leaks[row] = audit->leaks_into[row] != 0;
+  g_autoptr (json_object) pairs = leakage_pairs_json (audit->leakage);
+  const char *map = audit->crs ? audit->crs : "The table's utm_e and utm_n";
+  Findings findings = {
+    .set = audit->set,
+    .crs = atlas->on_globe ? NULL : map,
+    .cell_m = audit->cell_m,
+    .footprint_m = atlas_footprint_m (atlas),
+    .leaks = leaks,
+    .train_distance_m = audit->leakage->train_distance_m,
+    .pairs = pairs,
+  };
+  g_auto (GStrv) notices = page_notices (audit);
+  g_autoptr (GString) page = report_findings_page (&findings, title, (const char *const *)notices);
+  return file_replace (path, page->str, page->len, error);
+}
