@@ -209,10 +209,21 @@ begin_recording (Manifest *manifest, GError **error)
   return manifest_begin (manifest, error) && manifest_release (manifest, STAGE_FETCH, NULL, error);
 }
 
+/* Only Bavaria's tiles tell their flight date, so a given crop that has one was cut from them. */
+static gboolean
+credit_given_crops (Manifest *manifest, GError **error)
+{
+  gboolean bavarian;
+  g_autoptr (GPtrArray) presets = service_list_presets (manifest_settings (manifest));
+  return manifest_has_dated_given_crop (manifest, &bavarian, error)
+         && (!bavarian || manifest_add_imagery_terms (manifest, &((Service *)presets->pdata[0])->terms, error));
+}
+
 static gboolean
 finish_recording (Manifest *manifest, GError **error)
 {
-  return manifest_finish_stage (manifest, STAGE_FETCH, error) && manifest_commit (manifest, error);
+  return credit_given_crops (manifest, error) && manifest_finish_stage (manifest, STAGE_FETCH, error)
+         && manifest_commit (manifest, error);
 }
 
 gboolean

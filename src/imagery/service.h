@@ -26,7 +26,7 @@ typedef struct
 
 void service_free (Service *service);
 
-/* All presets, as Service *. */
+/* All presets, as Service *, with Bavaria's first. */
 GPtrArray *service_list_presets (const Settings *settings);
 
 /* Whether imagery.source is a URL template or a WMS. */

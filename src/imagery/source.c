@@ -47,10 +47,10 @@ add_file (ImagerySource *source, const char *folder, const GPtrArray *listing, g
     return fail_errno (error, "%s", path);
 
   GString *stamp = g_string_new (own);
-  gsize stem = dot ? (gsize)(dot + 1 - name) : strlen (name);
-  while (index > 0 && strncmp (listing->pdata[index - 1], name, stem) == 0)
+  g_autofree char *stem = dot ? g_strndup (name, (gsize)(dot + 1 - name)) : g_strdup (name);
+  while (index > 0 && g_str_has_prefix (listing->pdata[index - 1], stem))
     index--;
-  for (; index < listing->len && strncmp (listing->pdata[index], name, stem) == 0; index++)
+  for (; index < listing->len && g_str_has_prefix (listing->pdata[index], stem); index++)
     if (has_extension (listing->pdata[index], sidecar_extensions))
       {
         g_autofree char *sidecar = g_build_filename (folder, listing->pdata[index], NULL);

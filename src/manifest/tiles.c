@@ -163,15 +163,13 @@ SceneSet *
 manifest_load_scenes_to_cover (Manifest *manifest, GError **error)
 {
   g_autoptr (SceneSet) set = scene_set_new ();
-  g_auto (Rows) rows
-      = db_query (manifest,
-                  "SELECT scene_id, utm_e, utm_n, tile_utm_e0, tile_utm_n0, dop20_date FROM located AS l"
-                  " WHERE tile_utm_e0 IS NOT NULL AND tile_utm_n0 IS NOT NULL"
-                  " AND NOT EXISTS (SELECT 1 FROM withholding WHERE scene_id = l.scene_id AND stage = 0)"
-                  " AND NOT EXISTS (SELECT 1 FROM file WHERE scene_id = l.scene_id AND modality = 'aerial'"
-                  "                 AND +source_id IS NOT NULL)"
-                  " ORDER BY scene_id",
-                  "");
+  g_auto (Rows) rows = db_query (manifest,
+                                 "SELECT scene_id, utm_e, utm_n, tile_utm_e0, tile_utm_n0, dop20_date FROM located AS l"
+                                 " WHERE tile_utm_e0 IS NOT NULL AND tile_utm_n0 IS NOT NULL"
+                                 " AND NOT EXISTS (SELECT 1 FROM withholding WHERE scene_id = l.scene_id AND stage = 0)"
+                                 " AND NOT EXISTS (SELECT 1 FROM given_crop WHERE scene_id = l.scene_id AND fits)"
+                                 " ORDER BY scene_id",
+                                 "");
   return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
 }
 
@@ -182,6 +180,18 @@ manifest_latest_given_flight_year (Manifest *manifest, int *year, GError **error
   if (!db_integer (manifest, &latest, error, "SELECT coalesce(max(CAST(dop20_date AS INTEGER)), 0) FROM located", ""))
     return FALSE;
   *year = (int)latest;
+  return TRUE;
+}
+
+gboolean
+manifest_has_dated_given_crop (Manifest *manifest, gboolean *has, GError **error)
+{
+  gint64 found;
+  if (!db_integer (
+          manifest, &found, error,
+          "SELECT 1 FROM given_crop JOIN located USING (scene_id) WHERE fits AND dop20_date IS NOT NULL LIMIT 1", ""))
+    return FALSE;
+  *has = found == 1;
   return TRUE;
 }
 

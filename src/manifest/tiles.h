@@ -114,6 +114,9 @@ SceneSet *manifest_load_scenes_to_cover (Manifest *manifest, GError **error);
 /* The latest year among the flight dates that tables give, or 0. */
 gboolean manifest_latest_given_flight_year (Manifest *manifest, int *year, GError **error);
 
+/* Whether a crop that came with its scene has a dop20_date. */
+gboolean manifest_has_dated_given_crop (Manifest *manifest, gboolean *has, GError **error);
+
 gboolean manifest_set_flight_date (Manifest *manifest, const char *scene_id, const char *date, GError **error);
 
 gboolean manifest_add_imagery_terms (Manifest *manifest, const ImageryTerms *terms, GError **error);

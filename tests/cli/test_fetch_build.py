@@ -63,6 +63,17 @@ def test_accepted_imagery_is_cut_again_and_nothing_before(tmp_path):
     assert_crops_show_the_ground(dataset, 1)
 
 
+def test_given_crops_need_no_tile_and_keep_bavarias_credit(tmp_path, server):
+    server.put(691, 5334, date="24.08.2024")
+    first = dataset_on(tmp_path / "first", server.template, INSIDE)
+    first("build")
+    second = Dataset.init(tmp_path / "second", f"imagery.source={server.url}/other/{{e_km}}_{{n_km}}.tif", *COARSE)
+    second("ingest", first.path)
+    second("build")
+    assert len(server.requests) == 1 and len(second.scenes()) == 1
+    assert "Datenquelle: Bayerische Vermessungsverwaltung – www" in (second / "LICENSE.md").read_text()
+
+
 def test_build_does_not_ask_again_for_what_the_server_lacks(tmp_path, server):
     dataset = dataset_on(tmp_path / "d", server.template, INSIDE, (699500, 5334500))
     dataset("build")
