@@ -13,9 +13,12 @@
 #define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
 #define SPARE_DISK_BYTES (G_GUINT64_CONSTANT (1) << 30)
 
+#define FREELY_UNPACKED_BYTES (G_GUINT64_CONSTANT (4) << 30)
+
 enum
 {
-  MAX_CHANNELS = 100000 /* in all files together */
+  MAX_RATIO = 1000,      /* of compression, beyond those bytes; recordings stay under 10 */
+  MAX_CHANNELS = 100000, /* in all files together */
 };
 
 struct Bag
@@ -116,6 +119,14 @@ bag_file_declare (BagFile *file, gint64 id, Bytes topic, Bytes type, Bytes encod
   return TRUE;
 }
 
+gboolean
+bag_file_count_unpacked (BagFile *file, guint64 bytes, GError **error)
+{
+  file->unpacked_bytes += bytes;
+  return file->unpacked_bytes <= FREELY_UNPACKED_BYTES + MAX_RATIO * file->size
+         || fail (error, "the file unpacks to more than the limit of 4 GiB plus %d times its size", MAX_RATIO);
+}
+
 Topic *
 bag_file_subscribed (const BagFile *file, gint64 id)
 {
@@ -146,7 +157,8 @@ message_load (const Message *message, gsize limit, Bytes *bytes, GError **error)
     return FALSE;
   Unpacked outcome = unpack_bytes (COMPRESSION_ZSTD, *bytes, unpacked);
   *bytes = (Bytes){ unpacked->data, unpacked->size };
-  return outcome == UNPACKED_WHOLE || unpack_fail (outcome, "message", error);
+  return outcome == UNPACKED_WHOLE ? bag_file_count_unpacked (file, unpacked->size, error)
+                                   : unpack_fail (outcome, "message", error);
 }
 
 static Bytes
@@ -375,6 +387,7 @@ bag_play (Bag *bag, GError **error)
   for (guint i = 0; played && i < bag->files->len; i++)
     {
       BagFile *file = bag->files->pdata[i];
+      file->unpacked_bytes = 0;
       played = file->container->play (file, error) || fail_in (error, "%s: ", file->name);
     }
   for (guint i = 0; i < bag->topics->len; i++)

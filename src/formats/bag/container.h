@@ -42,6 +42,7 @@ struct BagFile
   const Container *container;
   gpointer state;       /* the container's */
   GHashTable *channels; /* by id */
+  guint64 unpacked_bytes;
 
   /* For the container to set when it opens a file that ends early. */
   gboolean interrupted;
@@ -56,6 +57,9 @@ Channel *bag_file_channel (BagFile *file, gint64 id, GError **error);
 
 /* `encoding` is ros1 or cdr; messages in any other are not decoded. */
 gboolean bag_file_declare (BagFile *file, gint64 id, Bytes topic, Bytes type, Bytes encoding, GError **error);
+
+/* Counts what one opening or playing unpacks against a limit that grows with the file. */
+gboolean bag_file_count_unpacked (BagFile *file, guint64 bytes, GError **error);
 
 /* NULL unless the channel's topic has a subscriber. */
 Topic *bag_file_subscribed (const BagFile *file, gint64 id);

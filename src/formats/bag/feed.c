@@ -6,8 +6,11 @@
 
 #include <math.h>
 
+#define GOOSE_INS_FRAME "sensor/ins/oxts" /* NCOM itself names no frame */
+
 enum
 {
+  MAX_FEEDS = 256,
   MAX_SENDERS = 64,
   PACKETS_TO_TRY = 1000, /* a topic with no NCOM in so many is a LiDAR's or a radar's, and is read no further */
 };
@@ -100,13 +103,23 @@ add_pose (Feed *feed, const PoseMessage *message, GError **error)
 }
 
 static gboolean
-take_message (const Message *message, gpointer data, GError **error)
+take_fix (const Message *message, gpointer data, GError **error)
 {
   Feed *feed = data;
   Fix fix;
+  Bytes frame;
+  if (!decode_nav_sat_fix (message, &fix, &frame, error))
+    return FALSE;
+  if (!feed->child_frame)
+    feed->child_frame = bag_text (frame);
+  return add_fix (&fix, feed, error);
+}
+
+static gboolean
+take_pose (const Message *message, gpointer data, GError **error)
+{
+  Feed *feed = data;
   PoseMessage pose;
-  if (feed->kind == FEED_NAV_SAT_FIX)
-    return decode_nav_sat_fix (message, &fix, error) && add_fix (&fix, feed, error);
   return (feed->kind == FEED_IMU ? decode_imu : decode_odometry) (message, &pose, error)
          && add_pose (feed, &pose, error);
 }
@@ -130,6 +143,7 @@ sender_feed (const Port *port, const guint8 *address, GError **error)
     }
   Feed *feed = add_feed (feeds, FEED_NCOM, port->topic);
   memcpy (feed->sender, sender, sizeof sender);
+  feed->child_frame = g_strdup (GOOSE_INS_FRAME);
   feed->ncom = ncom_decoder_new (add_fix, feed);
   g_ptr_array_add (feeds->senders, feed);
   return feed;
@@ -180,16 +194,16 @@ feeds_new (Reading *reading)
       Topic *topic = topics->pdata[i];
       gboolean for_pose = role_admits (reading, ROLE_POSE, topic);
       if (topic->type == TYPE_NAV_SAT_FIX && (for_pose || role_admits (reading, ROLE_GNSS, topic)))
-        topic_subscribe (topic, take_message, add_feed (feeds, FEED_NAV_SAT_FIX, topic));
+        topic_subscribe (topic, take_fix, add_feed (feeds, FEED_NAV_SAT_FIX, topic));
       else if (topic->type == TYPE_ODOMETRY && for_pose)
-        topic_subscribe (topic, take_message, add_feed (feeds, FEED_ODOMETRY, topic));
+        topic_subscribe (topic, take_pose, add_feed (feeds, FEED_ODOMETRY, topic));
       else if ((topic->type == TYPE_PACKET || topic->type == TYPE_PACKETS) && for_pose)
         topic_subscribe (topic, take_packets, add_port (feeds, topic));
       has_receiver |= topic->type == TYPE_NAV_SAT_FIX && for_pose;
     }
   for (guint i = 0; has_receiver && i < topics->len; i++)
     if (role_admits (reading, ROLE_IMU, topics->pdata[i]))
-      topic_subscribe (topics->pdata[i], take_message, add_feed (feeds, FEED_IMU, topics->pdata[i]));
+      topic_subscribe (topics->pdata[i], take_pose, add_feed (feeds, FEED_IMU, topics->pdata[i]));
   return feeds;
 }
 
@@ -241,6 +255,8 @@ settle_poses (Feed *feed, const TfTree *tree)
   Transform vehicle_from_child = TRANSFORM_IDENTITY;
   if (feed->child_frame)
     tf_tree_mounting (tree, feed->child_frame, &vehicle_from_child);
+  if (feed->fixes->len > 0)
+    feed->antenna_m = vehicle_from_child.translation_m;
   Transform child_from_vehicle = transform_invert (vehicle_from_child);
   gboolean oriented = feed->kind != FEED_ODOMETRY || has_orientation (feed->poses);
   for (guint i = 0; i < feed->poses->len; i++)
@@ -269,6 +285,10 @@ explain_emptiness (const Feed *feed)
 gboolean
 feeds_settle (Feeds *feeds, TfTree *tree, GError **error)
 {
+  if (feeds->all->len > MAX_FEEDS)
+    return fail (error,
+                 "%s: more than the limit of %d topics could give poses; pick one with --topic " ROLE_POSE "=TOPIC",
+                 bag_name (feeds->reading->bag), MAX_FEEDS);
   add_tree (feeds, tree);
   for (guint i = 0; i < feeds->all->len; i++)
     {

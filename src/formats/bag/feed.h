@@ -23,7 +23,8 @@ typedef struct
   GArray *poses;    /* TimedPose, of Odometry, tf and Imu */
   guint64 unusable; /* messages that gave neither */
 
-  char *frame, *child_frame; /* of the poses */
+  char *frame, *child_frame; /* the map's and the sensor's */
+  Vector antenna_m;          /* where on the vehicle recorded latitudes and longitudes belong, if the tree tells */
   char *crs;                 /* that the frame was taken for */
   gboolean has_yaw_variance; /* then an orientation without one is a placeholder */
   gboolean dead_reckoned;    /* it came from its origin, so its numbers only look like a map's */

@@ -225,7 +225,11 @@ frames_deliver (Reading *reading, const FrameRequest *request, GError **error)
       if (sensor->stamps->len == 0)
         g_ptr_array_remove_index (sensors, i);
     }
-  return sensors->len == 0
-         || (calibration_deliver (sensors, tree, request->rows, error)
-             && harvest_frames (reading, sensors, tree, request, error));
+  if (sensors->len == 0)
+    return TRUE;
+  if (!is_lidar (sensors->pdata[0]) && !role_given (reading, ROLE_LIDAR))
+    reading_say (reading, SAY_NOTE,
+                 "it gives no sweeps: they take PointCloud2, and a LiDAR's raw packets are not read");
+  return calibration_deliver (sensors, tree, request->rows, error)
+         && harvest_frames (reading, sensors, tree, request, error);
 }

@@ -113,12 +113,13 @@ decode_header (const Message *message, Header *header, GError **error)
 }
 
 gboolean
-decode_nav_sat_fix (const Message *message, Fix *fix, GError **error)
+decode_nav_sat_fix (const Message *message, Fix *fix, Bytes *frame, GError **error)
 {
   Wire wire;
   if (!begin (message, G_MAXSIZE, &wire, error))
     return FALSE;
-  gint64 time_ns = read_dated_header (message, &wire).stamp_ns;
+  Header header = read_dated_header (message, &wire);
+  *frame = header.frame;
   gint8 status = (gint8)wire_u8 (&wire);
   wire_u16 (&wire); /* the constellations */
   Vector place = read_vector (&wire);
@@ -128,7 +129,7 @@ decode_nav_sat_fix (const Message *message, Fix *fix, GError **error)
 
   /* The best status is also that of a differential fix, so it does not prove RTK. */
   gboolean valid = status >= 0 && fabs (place.x) <= 90 && fabs (place.y) <= 180 && (place.x != 0 || place.y != 0);
-  *fix = (Fix){ .time_ns = time_ns,
+  *fix = (Fix){ .time_ns = header.stamp_ns,
                 .lat = valid ? place.x : NAN,
                 .lon = place.y,
                 .heading_true_deg = NAN,

@@ -14,7 +14,7 @@ typedef struct
 gboolean decode_header (const Message *message, Header *header, GError **error);
 
 /* sensor_msgs/NavSatFix. The latitude is NaN if there is no fix. */
-gboolean decode_nav_sat_fix (const Message *message, Fix *fix, GError **error);
+gboolean decode_nav_sat_fix (const Message *message, Fix *fix, Bytes *frame, GError **error);
 
 /* The pose of the frame `child` in that of the header. */
 typedef struct

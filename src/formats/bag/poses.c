@@ -157,6 +157,17 @@ add_imu (const Reading *reading, const Feeds *feeds, Feed *receiver, GError **er
   return TRUE;
 }
 
+static void
+describe (const Reading *reading, const Feed *pose)
+{
+  const double negligible_m = 0.05;
+  reading_say (reading, SAY_REMARK, "poses: %s%s%s", pose->topic->name, *pose->sender ? " from " : "", pose->sender);
+  if (hypot (pose->antenna_m.x, pose->antenna_m.y) > negligible_m)
+    reading_say (reading, SAY_NOTE,
+                 "%s gives the positions of \"%s\"; for the vehicle's origin, the lever arm is --lever-arm=%.3f,%.3f",
+                 pose->topic->name, pose->child_frame, pose->antenna_m.x, pose->antenna_m.y);
+}
+
 static gboolean
 deliver (const Reading *reading, const Feed *feed, TrackKind kind, GError **error)
 {
@@ -198,7 +209,7 @@ poses_deliver (Reading *reading, const Feeds *feeds, GError **error)
   if ((is_ins || raw_topic) && !choose_feed (reading, ROLE_GNSS, receivers, &raw, error))
     return FALSE;
   if (pose)
-    reading_say (reading, SAY_REMARK, "poses: %s%s%s", pose->topic->name, *pose->sender ? " from " : "", pose->sender);
+    describe (reading, pose);
   else if (!raw)
     reading_say (reading, SAY_REMARK, "no position: that takes NavSatFix, Odometry or /tf on a map, or NCOM packets");
   return (!pose || deliver (reading, pose, is_ins ? TRACK_INS : TRACK_GNSS, error))

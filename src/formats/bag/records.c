@@ -37,6 +37,7 @@ typedef struct
   /* The message that is being delivered. */
   const Chunk *chunk;
   IndexEntry entry;
+  guint64 loaded_from, loaded_to; /* the record that was last loaded from that chunk */
 } Records;
 
 /* Channels share the bits, so a clear one proves absence and a set one nothing. */
@@ -85,7 +86,7 @@ enter_chunk (Records *records, const Chunk *chunk, guint64 *size, GError **error
           g_propagate_error (error, packed.error);
           return FALSE;
         }
-      if (outcome == UNPACKED_WHOLE && chunk->unpacked_size > 0
+      if (outcome == UNPACKED_WHOLE && (chunk->unpacked_size > 0 || !chunk->ragged)
           && (unpacked->size != chunk->unpacked_size
               || (chunk->crc != 0 && crc32_z (0, unpacked->data, unpacked->size) != chunk->crc)))
         outcome = UNPACKED_DAMAGED;
@@ -159,7 +160,7 @@ add_chunk (Records *records, guint64 offset, guint64 end, const Record *record, 
                   .compression = record->compression };
   chunk.end = chunk.start + MIN (record->body_size, end - chunk.start);
   g_array_append_val (records->chunks, chunk);
-  return TRUE;
+  return chunk.compression == COMPRESSION_NONE || bag_file_count_unpacked (records->file, chunk.unpacked_size, error);
 }
 
 static Chunk *
@@ -278,7 +279,7 @@ release_memory (Records *records)
 {
   file_window_clear (&records->window);
   buffer_clear (&records->unpacked);
-  records->unpacked_chunk = NULL;
+  records->unpacked_chunk = records->chunk = NULL;
 }
 
 gboolean
@@ -325,6 +326,8 @@ records_close (BagFile *file)
 static gboolean
 deliver (Records *records, const Chunk *chunk, IndexEntry entry, GError **error)
 {
+  if (records->chunk != chunk)
+    records->loaded_from = records->loaded_to = 0;
   records->chunk = chunk;
   records->entry = entry;
   guint64 place = chunk->start + (chunk->compression == COMPRESSION_NONE ? entry.offset : 0);
@@ -416,9 +419,12 @@ records_load (BagFile *file, gsize limit, Bytes *bytes, GError **error)
   Found found = find_record (records, records->chunk, entry->offset, size, &record, error);
   if (found == FOUND_ERROR)
     return FALSE;
-  if (found != FOUND_WHOLE || record.kind != RECORD_MESSAGE || record.channel != entry->channel)
+  gboolean overlaps = entry->offset > records->loaded_from && entry->offset < records->loaded_to;
+  if (found != FOUND_WHOLE || record.kind != RECORD_MESSAGE || record.channel != entry->channel || overlaps)
     return fail (error, "the index points to no message of this topic; copy the file again, or reindex it");
   if (record.body_size > BAG_MAX_BLOCK_BYTES)
     return unpack_fail (UNPACKED_TOO_LARGE, "message", error);
+  records->loaded_from = entry->offset;
+  records->loaded_to = entry->offset + record.size;
   return view (records, records->chunk, entry->offset + record.body, MIN (record.body_size, limit), bytes, error);
 }

@@ -15,6 +15,7 @@ typedef struct
   char *name;
   gboolean joined; /* to the vehicle's frame */
   Edge *inward;    /* the first edge on the way there */
+  guint depth;
 } Node;
 
 struct Edge
@@ -246,7 +247,7 @@ turn_round (Edge *edge)
 static void
 join_neighbours (TfTree *tree, const Node *inner)
 {
-  for (guint i = 0; i < tree->edges->len; i++)
+  for (guint i = 0; inner->depth < TF_MAX_DEPTH && i < tree->edges->len; i++)
     {
       Edge *edge = tree->edges->pdata[i];
       Node *outer = edge->child == inner ? edge->parent : edge->parent == inner ? edge->child : NULL;
@@ -258,6 +259,7 @@ join_neighbours (TfTree *tree, const Node *inner)
         series_sort (edge->poses);
       outer->joined = TRUE;
       outer->inward = edge;
+      outer->depth = inner->depth + 1;
       g_ptr_array_add (tree->joined, outer);
     }
 }

@@ -9,7 +9,8 @@
 
 enum
 {
-  TF_MAX_EDGES = 4096
+  TF_MAX_EDGES = 4096,
+  TF_MAX_DEPTH = 64, /* frames farther from the vehicle's count as not joined to it */
 };
 
 typedef struct TfTree TfTree;

@@ -19,15 +19,14 @@
 static double
 heading_at (const Feed *feed, gint64 time_ns)
 {
-  const TimedPose *nearest = &g_array_index (feed->poses, TimedPose, series_nearest (feed->poses, time_ns));
   Transform pose;
-  if (!nearest->has_rotation)
-    return NAN;
-  if (ABS (nearest->time_ns - time_ns) <= SAME_INSTANT_NS && feed->kind != FEED_IMU)
-    return transform_heading_deg (&nearest->transform);
-  if (series_pose_at (feed->poses, time_ns, MAX_GAP_NS, &pose))
-    return transform_heading_deg (&pose);
-  return NAN;
+  if (feed->kind == FEED_IMU)
+    return series_pose_at (feed->poses, time_ns, MAX_GAP_NS, &pose) ? transform_heading_deg (&pose) : NAN;
+
+  /* Odometry lends only to its own fixes, which the driver stamps a moment apart. */
+  const TimedPose *nearest = &g_array_index (feed->poses, TimedPose, series_nearest (feed->poses, time_ns));
+  gboolean is_twin = nearest->has_rotation && ABS (nearest->time_ns - time_ns) <= SAME_INSTANT_NS;
+  return is_twin ? transform_heading_deg (&nearest->transform) : NAN;
 }
 
 void
