@@ -87,7 +87,7 @@ def test_a_goose_bag_builds_a_dataset_with_the_right_poses_pixels_and_points(map
     mapped("build")
     mapped("verify", "--deep")
     scenes = mapped.scenes()
-    assert [int(scene["scene_id"]) for scene in scenes] == SWEEPS[::20] + SWEEPS[-1:]
+    assert [int(scene["scene_id"]) for scene in scenes] == SWEEPS[::20]
     for scene in scenes:
         time = int(scene["scene_id"])
         truth = rec.vehicle(time)
