@@ -98,7 +98,7 @@ describe_sensors (Reading *reading, const GArray *glimpses)
       first_ns = MIN (first_ns, g_array_index (glimpses, Glimpse, i).first_ns);
       last_ns = MAX (last_ns, g_array_index (glimpses, Glimpse, i).last_ns);
     }
-  if (first_ns <= last_ns && (ambiguity || sensors->len > 0))
+  if (first_ns <= last_ns && (!sensors || sensors->len > 0))
     reading->sink->frame_span (reading->sink, first_ns, last_ns);
   else if (first_ns > last_ns && glimpses->len > 0)
     reading_say (reading, SAY_WARNING, "the times of its sweeps and pictures are no dates, so they cannot be used");

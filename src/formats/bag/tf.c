@@ -56,11 +56,13 @@ is_odometry (const Node *node)
   return g_str_has_prefix (last_name (node->name), "odom");
 }
 
+/* "world" counts only as a whole name, since GOOSE ends a frame of each camera with it. */
 static gboolean
 is_earthbound (const Node *node)
 {
-  static const char *const names[] = { "map", "world", "earth", "enu", "local", NULL };
-  return frame_is_utm (node->name) || is_odometry (node) || g_strv_contains (names, last_name (node->name));
+  static const char *const names[] = { "world", "earth", "enu", "local", NULL };
+  return frame_is_utm (node->name) || is_odometry (node) || g_str_equal (last_name (node->name), "map")
+         || g_strv_contains (names, node->name);
 }
 
 static Node *
