@@ -51,13 +51,15 @@ static const struct
 int
 word_index (const char *words, const char *word)
 {
-  gsize wanted = strlen (word);
   for (int index = 0; *words; index++)
     {
-      gsize length = strcspn (words, " ");
-      if (length == wanted && g_ascii_strncasecmp (words, word, length) == 0)
+      const char *rest = word;
+      for (; *words != ' ' && *words && *words == (g_ascii_isupper (*rest) ? *rest - 'A' + 'a' : *rest); rest++)
+        words++;
+      if (!*rest && (*words == ' ' || !*words))
         return index;
-      words += length + (words[length] == ' ');
+      while (*words && *words++ != ' ')
+        continue;
     }
   return -1;
 }

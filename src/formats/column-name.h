@@ -28,7 +28,7 @@ int role_rank (const char *role, const ColumnName *name);
 /* The set of the keys that are usual for some role. */
 GHashTable *role_keys (void);
 
-/* The place of a word in a list with spaces between its words, or -1. */
+/* The place of a word, in any letter case, in a list of lower-case words with spaces between them; or -1. */
 int word_index (const char *words, const char *word);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ColumnName, column_name_free)

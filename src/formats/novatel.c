@@ -140,7 +140,7 @@ read_fields (const char *const *fields, Fix *fix)
     return FALSE;
   const char *type = fields[FIELD_POSITION_TYPE];
   if (!g_str_equal (type, "NONE") && !g_str_equal (fields[FIELD_TIME_STATUS], "UNKNOWN")
-      && word_index ("INS_SOLUTION_GOOD INS_HIGH_VARIANCE INS_SOLUTION_FREE INS_ALIGNMENT_COMPLETE",
+      && word_index ("ins_solution_good ins_high_variance ins_solution_free ins_alignment_complete",
                      fields[FIELD_STATUS])
              >= 0)
     set_time (fix, week, into_week_ns);

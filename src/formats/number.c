@@ -134,7 +134,9 @@ number_doubtful_mark (const char *text)
   const char *mark = text + whole;
   if (whole < 1 || whole > 3 || *text == '0' || (*mark != '.' && *mark != ','))
     return 0;
-  return strspn (mark + 1, DIGITS) == 3 && !mark[4] ? *mark : 0;
+  if (strspn (mark + 1, DIGITS) != 3 || mark[4])
+    return 0;
+  return *mark;
 }
 
 char

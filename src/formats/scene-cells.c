@@ -102,7 +102,10 @@ read_date (const Table *table, int column, SceneSet *set, const char **value, GE
   gint64 date_ns;
   if (!table_date (table, column, &date_ns, error))
     return FALSE;
-  *value = scene_set_intern (set, utc_date (date_ns).text);
+  const char *cell = table_cell (table, column);
+  gboolean is_iso = strlen (cell) == strlen ("2022-07-23") && cell[4] == '-' && cell[7] == '-'
+                    && !cell[strspn (cell, "0123456789-")];
+  *value = scene_set_intern (set, is_iso ? cell : utc_date (date_ns).text);
   return TRUE;
 }
 
