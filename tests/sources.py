@@ -27,7 +27,8 @@ def plain(stamps, seed=""):
 
 
 def goose(stamps, top, suffix, scenario=SCENARIO):
-    return {f"{top}/val/{scenario}/{scenario}__{i:04}_{t}_{suffix}": noise(f"{t}{suffix}") for i, t in enumerate(stamps)}
+    return {f"{top}/val/{scenario}/{scenario}__{i:04}_{t}_{suffix}": noise(f"{t}{suffix}") for i,
+            t in enumerate(stamps)}
 
 
 def write_folder(path, files):
@@ -56,7 +57,8 @@ def write_tar(path, files, compression=""):
 
 def write_log(path, stamps, lat=48.1, **columns):
     """Northward at about 5 m/s."""
-    return write_csv(path, [{"timestamp_ns": t, "lat": f"{lat + (t - T0) / SECOND * 4.5e-5:.9f}", "lon": 11.6, **columns}
+    return write_csv(path,
+                     [{"timestamp_ns": t, "lat": f"{lat + (t - T0) / SECOND * 4.5e-5:.9f}", "lon": 11.6, **columns}
                             for t in stamps])
 
 

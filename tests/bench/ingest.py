@@ -30,7 +30,8 @@ def write_drive(top, megabytes):
     low_bits = bytes(byte & 15 for byte in range(256))
     with zipfile.ZipFile(top / "drive.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for scene in range(T0, T0 + megabytes // 4):
-            files = {f"cameras/{name}/{scene}.jpg": noise.randbytes(500000) for name in ("front", "right", "back", "left")}
+            files = {f"cameras/{name}/{scene}.jpg": noise.randbytes(500000)
+                     for name in ("front", "right", "back", "left")}
             files[f"lidar/{scene}.bin"] = noise.randbytes(2000000).translate(low_bits)
             for name, content in files.items():
                 (top / "drive" / name).parent.mkdir(parents=True, exist_ok=True)

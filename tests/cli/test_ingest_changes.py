@@ -80,7 +80,8 @@ def test_other_options_read_a_source_again_and_none_keep_its_own(dataset, tmp_pa
     moved = log.rename(tmp_path / "moved.csv")
     dataset("ingest", moved)
     assert column(dataset, "SELECT time_ns FROM fix") == times(2, T0 - 18 * SECOND)
-    assert dataset.query("SELECT place, options FROM source") == [{"place": str(moved), "options": '{"clock-offset":"-18s"}'}]
+    assert dataset.query("SELECT place, options FROM source") == [{"place": str(moved),
+                                                                   "options": '{"clock-offset":"-18s"}'}]
     dataset("ingest", moved, "--replace")
     assert column(dataset, "SELECT time_ns FROM fix") == times(2)
 
@@ -173,7 +174,8 @@ def turned(points, x, y, z, roll, pitch, yaw):
     """The same by three matrices, one after another."""
     moved = points.astype("f8")
     for (a, b), angle in zip([(1, 2), (2, 0), (0, 1)], numpy.radians([roll, pitch, yaw])):
-        moved[:, [a, b]] = moved[:, [a, b]] @ [[numpy.cos(angle), numpy.sin(angle)], [-numpy.sin(angle), numpy.cos(angle)]]
+        moved[:, [a, b]] = moved[:, [a, b]] @ [[numpy.cos(angle), numpy.sin(angle)],
+                                               [-numpy.sin(angle), numpy.cos(angle)]]
     return moved + [x, y, z, 0]
 
 
@@ -181,7 +183,8 @@ def test_the_mounting_setting_moves_the_original_sweeps_into_the_vehicle_frame(d
     points = numpy.random.default_rng(1).uniform(-50, 50, (100, 4)).astype("<f4")
     [name] = goose([T0], "lidar", "vls128.bin")
     own = plain([T0 + SECOND])
-    dataset("ingest", write_zip(tmp_path / f"{SCENARIO}.zip", {name: points.tobytes()}), write_folder(tmp_path / "own", own))
+    dataset("ingest", write_zip(tmp_path / f"{SCENARIO}.zip", {name: points.tobytes()}),
+            write_folder(tmp_path / "own", own))
     for mounting in [(1.5, -0.2, 2, 10, -20, 130), (0, 0, 1.8, 0, 0, 90)]:
         dataset("config", "lidar.mounting=" + ",".join(map(str, mounting)))
         assert "1 sweep brought into the vehicle's frame" in restore(dataset).stderr

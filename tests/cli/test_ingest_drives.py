@@ -23,7 +23,8 @@ def test_a_plain_drive_and_its_log_arrive_byte_for_byte(dataset, tmp_path, form)
     files = plain(times(3))
     extras = {"ins.csv": write_log(tmp_path / "log", times(5)).read_bytes(), "notes.txt": b"sunny\n",
               f"cameras/front/._{T0}.jpg": b"macOS"}
-    source = PACKERS[form](tmp_path / "input", {f"Fahrt für Süd/{name}": data for name, data in {**files, **extras}.items()})
+    source = PACKERS[form](tmp_path / "input",
+                           {f"Fahrt für Süd/{name}": data for name, data in {**files, **extras}.items()})
     said = dataset("ingest", source, env={"LC_ALL": "C"}).stderr
     assert dataset.digests() == digests(files)
     assert dataset.query("SELECT timestamp_ns, drive, lidar_frame FROM given_scene ORDER BY 1") == [
@@ -56,7 +57,8 @@ def test_the_front_camera_of_goose_ex_is_no_surround_camera(dataset, tmp_path):
     stem = f"val/alice_scenario02/alice_scenario02_sequence07_0001_{T0}"
     names = [f"images/{stem}_front.png", f"images/{stem}_camera_left.png", f"lidar/{stem}_pcl.bin"]
     dataset("ingest", write_folder(tmp_path / "ex", {f"gooseEx_2d_val/{name}": noise(name) for name in names}))
-    assert set(dataset.digests()) == {f"cameras/alice_front/{T0}.png", f"cameras/camera_left/{T0}.png", f"lidar/{T0}.bin"}
+    assert set(dataset.digests()) == {f"cameras/alice_front/{T0}.png", f"cameras/camera_left/{T0}.png",
+                                      f"lidar/{T0}.bin"}
     assert column(dataset, "SELECT drive FROM given_scene") == ["alice_scenario02"]
 
 

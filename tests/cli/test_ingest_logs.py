@@ -29,7 +29,8 @@ def convergence(lat, lon):
 
 
 def write_drive(path, poses, name="heading", angle=lambda lat, lon, heading: heading):
-    return write_csv(path, [{"timestamp_ns": t, "lat": lat, "lon": lon, **({name: angle(lat, lon, heading)} if name else {})}
+    return write_csv(path,
+                     [{"timestamp_ns": t, "lat": lat, "lon": lon, **({name: angle(lat, lon, heading)} if name else {})}
                             for t, lat, lon, heading in poses])
 
 
@@ -47,12 +48,14 @@ def north_of(*args):
 
 def assert_headings(rows, poses):
     assert len(rows) == len(poses)
-    assert max(abs((float(row["heading_true_deg"]) - pose[3] + 180) % 360 - 180) for row, pose in zip(rows, poses)) < 1e-3
+    assert max(abs((float(row["heading_true_deg"]) - pose[3] + 180) % 360 - 180) for row,
+               pose in zip(rows, poses)) < 1e-3
 
 
 def test_fixes_are_stored_in_order_and_once_for_each_time(dataset, tmp_path):
     stamps = times(300)
-    log = write_log(tmp_path / "ins.csv", random.Random(1).sample(stamps, 300) + stamps[:2], lat=-0.005, heading=359.9999999)
+    log = write_log(tmp_path / "ins.csv", random.Random(1).sample(stamps, 300) + stamps[:2], lat=-0.005,
+                    heading=359.9999999)
     assert "300 fixes" in (said := dataset("ingest", log).stderr) and "2 left out for repeating a time" in said
     stored, shown = dataset.query("SELECT * FROM fix"), poses_of(log)
     assert [row["time_ns"] for row in stored] == [int(row["timestamp_ns"]) for row in shown] == stamps
@@ -80,7 +83,8 @@ def test_a_yaw_from_grid_north_is_found_out_and_turned_to_true_north(dataset, tm
 
 def test_a_heading_column_that_looks_like_grid_north_is_warned_of_until_the_option_says_so(dataset, tmp_path):
     poses = list(drive())
-    log = write_drive(tmp_path / "ins.csv", poses, "heading", lambda lat, lon, true: (true - convergence(lat, lon)) % 360)
+    log = write_drive(tmp_path / "ins.csv", poses, "heading", lambda lat, lon,
+                      true: (true - convergence(lat, lon)) % 360)
     assert "give --north grid" in dataset("-q", "ingest", log).stderr
     assert dataset("-q", "ingest", log, "--north", "grid").stderr == ""
     assert_headings(dataset.query("SELECT heading_true_deg FROM fix"), poses)
@@ -93,7 +97,8 @@ def test_reversing_does_not_mislead_the_check(tmp_path):
 
 @pytest.mark.parametrize("poses", [drive(lon=9.001), drive(speed=0.1)], ids=["central meridian", "standing"])
 def test_without_evidence_the_north_stays_true(tmp_path, poses):
-    north = north_of(write_drive(tmp_path / "ins.csv", [(t, lat, lon, heading + 0.05) for t, lat, lon, heading in poses]))
+    north = north_of(write_drive(tmp_path / "ins.csv",
+                                 [(t, lat, lon, heading + 0.05) for t, lat, lon, heading in poses]))
     assert (north["taken"], north["evidence"]) == ("true", None)
 
 
@@ -121,12 +126,14 @@ def test_a_lever_arm_without_any_direction_is_refused(dataset, tmp_path):
 
 @pytest.mark.parametrize("epoch", [None, 2000.0])
 def test_a_datum_is_shifted_at_its_epoch(dataset, tmp_path, epoch):
-    dataset("ingest", write_log(tmp_path / "ppp.csv", [T0]), "--crs", "EPSG:9000", *(["--epoch", epoch] if epoch else []))
+    dataset("ingest", write_log(tmp_path / "ppp.csv", [T0]), "--crs", "EPSG:9000",
+            *(["--epoch", epoch] if epoch else []))
     lon, lat, *_ = pyproj.Transformer.from_crs(9000, 4258, always_xy=True).transform(11.6, 48.1, 0, epoch or 2022.555)
     [fix] = dataset.query("SELECT lat, lon FROM fix")
     assert GEOD.inv(fix["lon"], fix["lat"], lon, lat)[2] < 0.001
     # Europe has drifted by 2.5 cm a year since 1989.
-    assert GEOD.inv(fix["lon"], fix["lat"], 11.6, 48.1)[2] == pytest.approx(0.025 * ((epoch or 2022.5) - 1989), abs=0.08)
+    assert GEOD.inv(fix["lon"], fix["lat"], 11.6, 48.1)[2] == pytest.approx(0.025 * ((epoch or 2022.5) - 1989),
+                                                                            abs=0.08)
 
 
 def test_map_coordinates_of_another_datum_are_shifted_too(dataset, tmp_path):
@@ -168,7 +175,8 @@ def test_scenes_every_ten_metres_ignore_the_noise_of_a_standing_receiver(dataset
     moving = list(drive(20))
     noise = random.Random(1)
     standing = [(T0 - i * SECOND, 48.1 + noise.gauss(0, 1e-5), 11.6, 0) for i in range(1, 500)]
-    dataset("ingest", write_drive(tmp_path / "gnss.csv", [(T0 - 500 * SECOND, 48.1, 11.6, 0), *standing, *moving], None),
+    dataset("ingest",
+            write_drive(tmp_path / "gnss.csv", [(T0 - 500 * SECOND, 48.1, 11.6, 0), *standing, *moving], None),
             "--every", "10m")
     assert scene_ids(dataset) == [T0 - 500 * SECOND] + [pose[0] for pose in moving[20::20]]
 
@@ -187,7 +195,8 @@ def test_a_time_gets_its_scenes_from_one_log_and_a_gap_from_the_next(dataset, tm
 
 @pytest.mark.parametrize("option, value, advice", [
     ("--every", "10", "with its unit"), ("--every", "0m", "0.01m"), ("--as", "photo", "one of"),
-    ("--north", "magnetic", "one of"), ("--clock-offset", "1e30", "like -18s"), ("--lever-arm", "1", "forward and left"),
+    ("--north", "magnetic", "one of"), ("--clock-offset", "1e30", "like -18s"), ("--lever-arm", "1",
+                                                                                 "forward and left"),
     ("--crs", "EPSG:4978", "name a system"), ("--epoch", "2022", "--crs"), ("--rows", "0", "whole number"),
     ("--image-quality", "101", "or png"), ("--max-frame-gap", "-1", "from 0")])
 def test_a_bad_option_is_named_with_what_it_takes(dataset, option, value, advice):
