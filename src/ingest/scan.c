@@ -126,7 +126,7 @@ take_frame (Scanning *scanning, const Member *member, const Layout *layout, cons
 }
 
 static gboolean
-take_calibration (Scanning *scanning, const Member *member, GError **error)
+take_calibration (Scanning *scanning, const Member *member, gboolean in_metadata, GError **error)
 {
   g_autoptr (GString) text = member_read_all (member, SCAN_MAX_CALIBRATION_BYTES, error);
   if (!text)
@@ -136,6 +136,12 @@ take_calibration (Scanning *scanning, const Member *member, GError **error)
 
   Scan *scan = scanning->scan;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scanning->lock);
+  /* Other tools use the name too, for files that the dataset's loader cannot read. */
+  if (!in_metadata && !g_regex_match_simple ("^cameras:", text->str, G_REGEX_MULTILINE, 0))
+    {
+      g_ptr_array_add (scanning->leftovers->names, g_strdup (member->name));
+      return TRUE;
+    }
   if (scan->calibration && strcmp (scan->calibration, text->str) != 0)
     scan->calibrations_differ = TRUE;
   if (!scan->calibration || strcmp (member->path, scan->calibration_member) < 0)
@@ -179,7 +185,7 @@ take_member (const Member *member, gpointer data, GError **error)
   if (!layout || !member->is_regular || file.role == ROLE_SCENE_TABLE)
     return take_other (scanning, member, layout && file.role == ROLE_SCENE_TABLE, error);
   if (file.role == ROLE_CALIBRATION)
-    return take_calibration (scanning, member, error);
+    return take_calibration (scanning, member, file.depth > 1, error);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scanning->lock);
   scanning->leftovers->label_files += file.role == ROLE_LABELS;
   return TRUE;

@@ -95,7 +95,7 @@ typedef struct
   GPtrArray *finds;
   Leftovers *leftovers;
   GHashTable *drives, *readables; /* Find, by its folder's relative path */
-  GHashTable *occupied;           /* the folders that hold one of those */
+  GHashTable *occupied;           /* the folders that hold frames, or a folder that a format reads */
 } Survey;
 
 static char *
@@ -119,7 +119,7 @@ add_find (Survey *survey, Shape shape, const char *relative_path)
   g_autofree char *path = g_build_filename (survey->path, relative_path, NULL);
   g_autofree char *name = g_build_filename (survey->name, relative_path, NULL);
   Find *find = find_new (shape, path, name);
-  find->named = *relative_path == '\0';
+
   g_ptr_array_add (survey->finds, find);
   return find;
 }
@@ -129,7 +129,6 @@ add_folder_find (Survey *survey, GHashTable *finds, Shape shape, const char *fol
 {
   Find *find = add_find (survey, shape, folder);
   g_hash_table_insert (finds, g_strdup (folder), find);
-  add_folder_and_those_above (survey->occupied, folder);
   return find;
 }
 
@@ -149,6 +148,8 @@ take_as_drive_file (Survey *survey, const char *path)
   if (file.role == ROLE_ACCESSORY)
     return TRUE;
   g_autofree char *root = g_strndup (path, layout_root_length (path, &file));
+  if (file.role == ROLE_FRAME)
+    add_folder_and_those_above (survey->occupied, root);
   Find *drive = g_hash_table_lookup (survey->drives, root);
   if (file.role == ROLE_LABELS)
     survey->leftovers->label_files++;
@@ -186,7 +187,10 @@ find_readable_folders (Survey *survey, const GPtrArray *files, GError **error)
       if (!input)
         return FALSE;
       if (survey_recognise (input, survey->options))
-        add_folder_find (survey, survey->readables, SHAPE_FOLDER, sorted[count]);
+        {
+          add_folder_find (survey, survey->readables, SHAPE_FOLDER, sorted[count]);
+          add_folder_and_those_above (survey->occupied, sorted[count]);
+        }
     }
   return TRUE;
 }
@@ -257,6 +261,8 @@ survey (const char *path, const char *name, const char *excluded, const IngestOp
   guint before = finds->len;
   if (!(S_ISDIR (status.st_mode) ? survey_folder (&state, excluded, error) : take_by_content (&state, "", error)))
     return FALSE;
+  if (finds->len == before + 1)
+    ((Find *)finds->pdata[before])->named = TRUE;
   return finds->len > before || fail_for_no_source (name, error);
 }
 

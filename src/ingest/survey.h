@@ -23,7 +23,7 @@ typedef struct
   char *path, *name;
   char *place;           /* as the manifest records it */
   GPtrArray *files;      /* relative to `path`; for a file or an archive, just "" */
-  gboolean named;        /* by the user, rather than found in a folder */
+  gboolean named;        /* it is all that an argument stands for, so it has to give something */
   gboolean shares_place; /* with other sources, as URLs do that differ only in their query */
   guint64 size;          /* from find_stamp */
 } Find;

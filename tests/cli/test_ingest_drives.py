@@ -84,6 +84,19 @@ def test_a_gooseloc_download_is_taken_as_given(dataset, tmp_path, form):
     assert "left out 1 crop whose window" in said
 
 
+def test_the_first_calibration_stays_and_another_tools_is_passed_over(dataset, tmp_path):
+    said = [dataset("ingest", write_folder(tmp_path / str(t), {**plain([t]), "calibration.yaml": text})).stderr
+            for t, text in zip(times(3), [b"cam0: {}\n", b"cameras: {a: 1}\n", b"cameras: {a: 2}\n"])]
+    assert "passed over 1 file" in said[0] and "calibration.yaml differ" in said[2]
+    assert column(dataset, "SELECT text FROM given_calibration") == ["cameras: {a: 1}\n"]
+
+
+def test_of_two_files_for_one_frame_the_first_path_stays(dataset, tmp_path):
+    drive = write_zip(tmp_path / "drive.zip", {f"cameras/front/{T0}.png": b"b", f"cameras/front/{T0}.jpg": b"a"})
+    assert "left out 1 file for which another has the same scene" in dataset("-q", "ingest", drive).stderr
+    assert dataset.digests() == digests({f"cameras/front/{T0}.jpg": b"a"})
+
+
 def test_a_folder_is_taken_apart_into_its_drives_archives_and_logs(dataset, tmp_path):
     first, second, third = (plain([t]) for t in times(3))
     write_folder(tmp_path / "all/a", first)
