@@ -20,49 +20,46 @@ mounting_spell (const Mounting *mounting)
 }
 
 /* Roll about x, then pitch about y, then yaw about z, all about the vehicle's axes. */
-static Mounting
-mounting_from_angles (const double values[6])
+static Transform
+transform_from_angles (const double values[6])
 {
-  double sr = sin (values[3] * RAD_PER_DEG / 2), cr = cos (values[3] * RAD_PER_DEG / 2);
-  double sp = sin (values[4] * RAD_PER_DEG / 2), cp = cos (values[4] * RAD_PER_DEG / 2);
-  double sy = sin (values[5] * RAD_PER_DEG / 2), cy = cos (values[5] * RAD_PER_DEG / 2);
-  return (Mounting){ { values[0], values[1], values[2] },
-                     { sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy, cr * cp * sy - sr * sp * cy,
-                       cr * cp * cy + sr * sp * sy } };
+  double roll = values[3] * RAD_PER_DEG / 2, pitch = values[4] * RAD_PER_DEG / 2, yaw = values[5] * RAD_PER_DEG / 2;
+  Transform rolled = { .rotation = { .x = sin (roll), .w = cos (roll) } };
+  Transform pitched = { .rotation = { .y = sin (pitch), .w = cos (pitch) } };
+  Transform placed = { { values[0], values[1], values[2] }, { .z = sin (yaw), .w = cos (yaw) } };
+  return transform_compose (placed, transform_compose (pitched, rolled));
 }
 
 gboolean
-mounting_parse (const char *text, Mounting *mounting, GError **error)
+mounting_parse (const char *text, Transform *vehicle_from_sensor, GError **error)
 {
   g_auto (GStrv) parts = g_strsplit (text, ",", -1);
+  double values[STORED_NUMBERS];
   if (g_strv_length (parts) != STORED_NUMBERS)
     {
-      double values[6];
       if (!settings_parse_mounting (text, values, error))
         return FALSE;
-      *mounting = mounting_from_angles (values);
+      *vehicle_from_sensor = transform_from_angles (values);
       return TRUE;
     }
   for (int i = 0; i < STORED_NUMBERS; i++)
-    if (!text_to_double (parts[i], i < 3 ? &mounting->translation_m[i] : &mounting->rotation_xyzw[i - 3]))
-      return fail (error, "a bag gives the LiDAR the mounting %s, which is none; take it out with `gooseprep remove`",
-                   text);
-  return TRUE;
+    if (!text_to_double (parts[i], &values[i]))
+      values[i] = NAN;
+  *vehicle_from_sensor
+      = (Transform){ { values[0], values[1], values[2] }, { values[3], values[4], values[5], values[6] } };
+  return transform_normalise (vehicle_from_sensor)
+         || fail (error, "a bag gives the LiDAR the mounting %s, which is none; take it out with `gooseprep remove`",
+                  text);
 }
 
 void
-mounting_apply (const Mounting *mounting, float (*points)[4], gsize count)
+mounting_apply (const Transform *vehicle_from_sensor, float (*points)[4], gsize count)
 {
-  const double *q = mounting->rotation_xyzw, x = q[0], y = q[1], z = q[2], w = q[3];
-  const double s = 2 / (x * x + y * y + z * z + w * w);
-  const double rotation[3][3] = { { 1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w) },
-                                  { s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w) },
-                                  { s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y) } };
   for (gsize i = 0; i < count; i++)
     {
-      const double from[3] = { points[i][0], points[i][1], points[i][2] };
-      for (int axis = 0; axis < 3; axis++)
-        points[i][axis] = (float)(rotation[axis][0] * from[0] + rotation[axis][1] * from[1]
-                                  + rotation[axis][2] * from[2] + mounting->translation_m[axis]);
+      Vector point_m = transform_point (vehicle_from_sensor, (Vector){ points[i][0], points[i][1], points[i][2] });
+      points[i][0] = (float)point_m.x;
+      points[i][1] = (float)point_m.y;
+      points[i][2] = (float)point_m.z;
     }
 }

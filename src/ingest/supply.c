@@ -187,7 +187,7 @@ mount (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
     return TRUE;
   g_autofree char *path = spool_path (supply->spool, &need->file), *points = NULL;
   gsize size;
-  Mounting mounting;
+  Transform mounting;
   if (!mounting_parse (need->frame->mounting, &mounting, error) || !g_file_get_contents (path, &points, &size, error))
     return FALSE;
   mounting_apply (&mounting, (gpointer)points, size / SWEEP_POINT_BYTES);
