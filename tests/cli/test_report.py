@@ -189,6 +189,17 @@ def test_scenes_that_are_out_of_date_are_refused_and_those_without_a_split_are_s
     assert explored(three / "report")[0]["labels"]["split"] == "unassigned"
 
 
+def test_a_dataset_with_no_scene_or_no_position_gets_a_page_without_a_map(dataset, tmp_path):
+    dataset("locate")
+    assert dataset.json("report")["scenes"] == 0
+    (tmp_path / "drive/lidar").mkdir(parents=True)
+    (tmp_path / "drive/lidar/1684329746496937615.bin").write_bytes(np.full(4, np.nan, "<f4").tobytes())
+    dataset("ingest", tmp_path / "drive")
+    dataset("locate")
+    assert "no splits yet" in dataset("report").stderr
+    assert set(contents(dataset / "report")) == {".gooseprep-report", "index.html", "scenes/0-0.js"}
+
+
 def test_a_damaged_or_missing_file_is_named_and_left_out(copy):
     scene_id = copy.scenes()[0]["scene_id"]
     (copy / f"cameras/left/{scene_id}.jpg").write_text("no picture")

@@ -137,7 +137,7 @@ draw_scale (const Drawing *drawing, double y)
                           MARGIN_PX, y - 7, length_px, MARGIN_PX + length_px + 8, y,
                           length_m >= 1000 ? length_m / 1000 : length_m, length_m >= 1000 ? "km" : "m",
                           MARGIN_PX + length_px + 80, y);
-  append_escaped (drawing->text, drawing->map->findings->crs);
+  append_escaped (drawing->text, map_crs_label (drawing->map));
   g_string_append_printf (drawing->text, ", grid north up, cells of %g m</text></g>\n", drawing->map->findings->cell_m);
 }
 

@@ -3,6 +3,8 @@
 #include "geo/heading.h"
 #include "publish/report/page.h"
 
+#include <string.h>
+
 #define EARTH_RADIUS_M 6378137.0
 #define MERCATOR_LIMIT_DEG 85.0
 
@@ -10,6 +12,7 @@ enum
 {
   MAX_MARKS_ON_PAGE = 150000,
   MIN_EXTENT_M = 300,
+  MAX_CRS_LABEL_BYTES = 40,
 };
 
 static Mark
@@ -163,6 +166,12 @@ map_free (Map *map)
   g_free (map);
 }
 
+const char *
+map_crs_label (const Map *map)
+{
+  return strlen (map->findings->crs) <= MAX_CRS_LABEL_BYTES ? map->findings->crs : "Map coordinates";
+}
+
 gboolean
 map_cell_shows (const Map *map, const MapCell *cell, guint group)
 {
@@ -245,10 +254,10 @@ describe (const Map *map, double square_m, json_object *part)
 {
   g_autoptr (GString) caption = g_string_new (NULL);
   if (map->findings->crs)
-    g_string_append_printf (caption, "%s, in km. ", map->findings->crs);
+    g_string_append_printf (caption, "%s, in km. ", map_crs_label (map));
   else
     g_string_append (caption, "Mercator’s projection; the scale holds at the middle. ");
-  g_string_append (caption, "A ring marks a leak: a crop that shares ground with one of another split.");
+  g_string_append (caption, "Rings mark leaks: scenes, on either side, whose crop overlaps one of another split.");
 
   gsize unplaced = map->findings->set->count - map->marks->len;
   if (unplaced)

@@ -47,6 +47,7 @@ GPtrArray *map_thin (const Map *map, double square_m);
 json_object *map_add_to_page (const Map *map, json_object *page);
 
 /* These are for a map with a coordinate system. */
+const char *map_crs_label (const Map *map); /* short, even if the system is spelled out in WKT */
 GString *map_svg (const Map *map, const char *title);
 GBytes *map_geopackage (const Map *map, GError **error);
 
