@@ -33,7 +33,7 @@ class Page:
         self.driver = driver
         driver.get("about:blank")
         driver.get_log("browser")
-        driver.get(path.resolve().as_uri() + fragment)
+        driver.get(path.resolve(strict=True).as_uri() + fragment)
         self.settle()
 
     def settle(self):

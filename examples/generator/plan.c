@@ -32,7 +32,7 @@ static const Route high_road
 static const Route forest_track
     = { { NORTHWARD, 34 }, { { 1500, 3 }, { 2450, 3 }, { 3974, 4 }, { 4974, 4 }, { 5500, 3 } } };
 static const Route low_road = { { NORTHWARD, 51 }, { { 2974, 4 }, { 3974, 4 }, { 4974, 4 }, { 5500, 2 } } };
-static const Route field_track = { { EASTWARD, 37 }, { { 2974, 4 }, { 3974, 4 }, { 4974, 4 }, { 5500, 3 } } };
+static const Route field_track = { { EASTWARD, 37 }, { { 2974, 4 }, { 3974, 4 }, { 4974, 4 }, { 5500, 2 } } };
 static const Route high_road_onward = { { EASTWARD, 24 }, { { 6500, 3 }, { 7500, 5 } } };
 
 typedef struct
@@ -99,9 +99,12 @@ plan_drive (const Outing *outing, gboolean tiny)
         gint64 time_ns = time_at (&drive, route->stretches[stretch].middle_m + slot * SCENE_SPACING_M);
         g_array_append_val (drive.scene_times_ns, time_ns);
       }
-  g_array_sort (drive.scene_times_ns, compare_times);
   if (outing->outage)
-    drive.outage_ns = g_array_index (drive.scene_times_ns, gint64, 0);
+    {
+      drive.outage_ns = time_at (&drive, route->stretches[0].middle_m - 4 * SCENE_SPACING_M);
+      g_array_append_val (drive.scene_times_ns, drive.outage_ns);
+    }
+  g_array_sort (drive.scene_times_ns, compare_times);
   return drive;
 }
 

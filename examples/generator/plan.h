@@ -25,7 +25,7 @@ typedef struct
   Road road;
   gint64 start_ns, end_ns;
   double start_m, speed_m_s; /* along the road's axis; the speed is negative on the way back */
-  gint64 outage_ns;          /* a time around which the pose log has a hole, or 0 */
+  gint64 outage_ns;          /* the time of a scene around which the pose log has a hole, or 0 */
   GArray *scene_times_ns;
 } Drive;
 

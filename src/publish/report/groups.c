@@ -57,7 +57,7 @@ groups_new (const SceneSet *set, gboolean with_empty_splits)
   Groups *groups = g_new (Groups, 1);
   *groups = (Groups){ g_new (Group, withheld + 1), withheld + 1, names->len, g_new (guint, set->count) };
   groups->groups[unassigned] = (Group){ GROUP_UNASSIGNED, "#8a7f72", DIAMOND, 0 };
-  groups->groups[withheld] = (Group){ GROUP_WITHHELD, "#555b63", CROSS, 0 };
+  groups->groups[withheld] = (Group){ GROUP_WITHHELD, "#33383f", CROSS, 0 };
 
   g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
   for (guint i = 0, further = 0; i < names->len; i++)

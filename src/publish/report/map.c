@@ -257,7 +257,7 @@ describe (const Map *map, double square_m, json_object *part)
     g_string_append_printf (caption, "%s, in km. ", map_crs_label (map));
   else
     g_string_append (caption, "Mercator’s projection; the scale holds at the middle. ");
-  g_string_append (caption, "Rings mark leaks: scenes, on either side, whose crop overlaps one of another split.");
+  g_string_append (caption, "Rings mark leaks, such as crops of two splits that overlap; both sides count.");
 
   gsize unplaced = map->findings->set->count - map->marks->len;
   if (unplaced)

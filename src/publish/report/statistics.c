@@ -71,8 +71,9 @@ add_balance (json_object *page, const Balance *balance, const gint64 *tally)
   Imbalance worst = balance_worst (balance, tally);
   g_autofree char *description = balance_describe (balance, &worst, split_name (worst.split));
   json_set_real (part, "worst_pp", worst.points, 4);
-  part_set_caption (part, "Each split’s share of all scenes, and each value’s share of a split. Furthest off: %s.",
-                    description);
+  gboolean shows = worst.points >= 0.05; /* at one decimal */
+  part_set_caption (part, "Each split’s share of all scenes, and each value’s share of a split. %s%s.",
+                    shows ? "Furthest off: " : "All are on target", shows ? description : "");
   page_add_headline (page, "worst imbalance", "%.2f pp", worst.points);
 }
 
