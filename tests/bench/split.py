@@ -1,0 +1,122 @@
+#!/usr/bin/python3
+"""The quality and the cost of `split --reassign`, beside scikit-learn's StratifiedGroupKFold.
+
+Usage: split.py [real] [seeds] [shifted] [synthetic] [million]. The exit status is 1 if a requirement is missed."""
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import StratifiedGroupKFold
+from sklearn.neighbors import KDTree
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from splitting import ingest, kept, outcome, real_scenes, roads, worst_imbalance  # noqa: E402
+from support import PROGRAM, TOP, Dataset, environment  # noqa: E402
+
+DATA = Path(os.environ.get("GOOSEPREP_TEST_DATA", TOP.parent / "shared/data"))
+ROW = "{:<28}{:>10}{:>11}{:>9}{:>10}{:>8}{:>8}{:>7}"
+
+
+def sharing(scenes):
+    """The dev and test crops that share a pixel with a crop of another split."""
+    corners = np.round(scenes[["tile_utm_e0", "tile_utm_n0"]].to_numpy(float) * 5)
+    own = [(scenes.split == split).to_numpy() for split in ("dev", "test")]
+    return sum((KDTree(corners[~rows], metric="chebyshev").query(corners[rows])[0] < 1024).sum() for rows in own)
+
+
+def show(name, scenes, withheld, cost=("", "", "")):
+    imbalance, shared = worst_imbalance(scenes), sharing(scenes)
+    print(ROW.format(name, f"{len(scenes) + withheld:,}", f"{imbalance:.2f}", f"{shared:,}",
+                     f"{100 * withheld / (len(scenes) + withheld):.2f} %", *cost), flush=True)
+    return imbalance <= 0.5 and shared == 0 and withheld <= 0.05 * (len(scenes) + withheld)
+
+
+def measure(name, table, *settings):
+    with tempfile.TemporaryDirectory() as folder:
+        dataset = Dataset.init(Path(folder) / "dataset", f"imagery.source={folder}", *settings)
+        ingest(dataset, table)
+        dataset("locate")
+        start = time.perf_counter()
+        process = subprocess.Popen([PROGRAM, "-q", "-j2", "-C", dataset.path, "split", "--reassign"],
+                                   env=environment(), stdout=subprocess.DEVNULL)
+        peak_kb = 0
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            # The peak that wait4 reports would include this script's memory at the fork.
+            peak_kb = max([peak_kb] + [int(line.split()[1]) for line in open(f"/proc/{process.pid}/status")
+                                       if line.startswith("VmHWM")])
+            time.sleep(0.05)
+        seconds, (_, status, usage) = time.perf_counter() - start, ended
+        assert status == 0
+        scenes = outcome(dataset)
+    cost = f"{seconds:.1f}", f"{usage.ru_utime + usage.ru_stime:.1f}", peak_kb // 1024
+    return show(name, kept(scenes), len(scenes) - len(kept(scenes)), cost)
+
+
+def best_of_folds(scenes):
+    """Ten folds over the cells, in the best of the 360 ways to take one for dev and two for test."""
+    cells = scenes.utm_e.astype(float) // 1000 * 10000 + scenes.utm_n.astype(float) // 1000
+    fold = np.zeros(len(scenes), int)
+    for number, (_, rows) in enumerate(StratifiedGroupKFold(10).split(scenes, scenes.season + scenes.terrain, cells)):
+        fold[rows] = number
+    ways = (np.where(fold == dev, "dev", np.where(np.isin(fold, test), "test", "train"))
+            for test in itertools.combinations(range(10), 2) for dev in range(10) if dev not in test)
+    labels = scenes[["season", "terrain"]]
+    return scenes.assign(split=min(ways, key=lambda way: worst_imbalance(labels.assign(split=way))))
+
+
+def positions(east_m=0, north_m=0):
+    """The real scenes without their windows, which are then drawn from the seed."""
+    scenes = real_scenes(DATA)[["scene_id", "utm_e", "utm_n", "season", "terrain", "gnss_ins_offset_m"]]
+    return scenes.assign(utm_e=scenes.utm_e.astype(float) + east_m, utm_n=scenes.utm_n.astype(float) + north_m)
+
+
+def real():
+    scenes = real_scenes(DATA)
+    show("published", scenes, 0)
+    show("scikit-learn", best_of_folds(scenes), 0)
+    return [measure("gooseprep", scenes)]
+
+
+def seeds():
+    return [measure(f"own windows, seed {seed}", positions(), f"seed={seed}") for seed in range(1, 5)]
+
+
+def shifted():
+    return [measure(f"shifted by {east} m, {north} m", positions(east, north))
+            for east, north in ((500, 500), (250, 700), (800, 300))]
+
+
+def synthetic():
+    return [measure(f"{drives} drives in {side} x {side} km", roads(1, drives, 200, side * 1000))
+            for drives, side in ((50, 30), (500, 60))]
+
+
+def million():
+    """Roads through about 10,000 cells, and a test site where 200,000 scenes crowd around the corner of four."""
+    site = roads(2, 200, 1000, 1200, step_m=5)
+    site = site.assign(scene_id="site" + site.scene_id, utm_e=site.utm_e + 50400, utm_n=site.utm_n + 50400)
+    table = pd.concat([roads(3, 2000, 400, 100000, 40), site]).drop(columns="sequence")
+    return [measure("a million, with a crowd", table)]
+
+
+def main():
+    print(ROW.format("map", "scenes", "imbalance", "sharing", "withheld", "wall s", "CPU s", "MB"))
+    met = []
+    for part in real, seeds, shifted, synthetic, million:
+        if sys.argv[1:] and part.__name__ not in sys.argv:
+            continue
+        if part in (real, seeds, shifted) and not DATA.is_dir():
+            print(f"{part.__name__}: skipped, since GOOSEPREP_TEST_DATA names no folder of real data")
+        else:
+            met += part()
+    return not all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
