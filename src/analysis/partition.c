@@ -11,7 +11,7 @@
 enum
 {
   EXHAUSTIVE_BUDGET = 200000, /* choices times scenes */
-  OUTCOME_BUDGET = 4000000,    /* outcomes worked out in a search, times exposed scenes */
+  OUTCOME_BUDGET = 4000000,   /* outcomes worked out in a search, times exposed scenes */
   MANY_GROUPS = 1000,
   HEATS = 3, /* the members take turns at a full, a half and a quarter heat */
 };

@@ -57,7 +57,8 @@ most_kept (const guint32 *rivals, guint32 open)
   return MAX (with, without);
 }
 
-/* Covers a random map, checks that nothing overlaps or could be put back, and returns by how much the best is better. */
+/* Covers a random map, checks that nothing overlaps or could be put back, and returns by how much the best is better.
+ */
 static int
 cover_random_map (GRand *random, int split_count)
 {
