@@ -127,7 +127,7 @@ append_fact (GString *markdown, const char *name, const char *value)
 static void
 append_imagery_terms (GString *markdown, const ImageryTerms *terms, const Settings *settings)
 {
-  gboolean overridden = *settings->imagery_licence;
+  gboolean overridden = settings->imagery_licence[0] != 0;
   const char *licence = overridden ? settings->imagery_licence : terms->licence;
   g_string_append (markdown, "- Aerial crops\n");
   append_fact (markdown, "Source", terms->title);
