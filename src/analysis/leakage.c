@@ -161,6 +161,12 @@ compare_batch (gsize batch, guint worker, gpointer data, GError **error G_GNUC_U
   return TRUE;
 }
 
+static gsize
+batches (const SideIndex *index)
+{
+  return (index->count + BATCH_SCENES - 1) / BATCH_SCENES;
+}
+
 static SplitPair
 compare (Leakage *leakage, guint side, guint against, guint threads)
 {
@@ -171,8 +177,7 @@ compare (Leakage *leakage, guint side, guint against, guint threads)
   for (guint i = 0; i < threads; i++)
     tallies[i] = pair;
   Comparison comparison = { leakage, side, against, tallies };
-  parallel_for (threads, (leakage->indexes[side].count + BATCH_SCENES - 1) / BATCH_SCENES, compare_batch, &comparison,
-                NULL);
+  parallel_for (threads, batches (&leakage->indexes[side]), compare_batch, &comparison, NULL);
   for (guint i = 0; i < threads; i++)
     add_tally (&pair, &tallies[i]);
   return pair;
@@ -228,12 +233,12 @@ leakage_free (Leakage *leakage)
   g_free (leakage);
 }
 
-guint
-leakage_nearest (const Leakage *leakage, gsize row, SideSet among)
+static guint
+nearest_among (const Leakage *leakage, guint row, SideSet among)
 {
   const Point *points = leakage->atlas->points;
   guint nearest = NEAREST_NONE;
-  for (guint side = 0; side < leakage->sides->count && atlas_has (leakage->atlas, row); side++)
+  for (guint side = 0; side < leakage->sides->count; side++)
     {
       guint found
           = among & side_bit (side) ? nearest_find (leakage->indexes[side].vehicles, &points[row]) : NEAREST_NONE;
@@ -243,6 +248,38 @@ leakage_nearest (const Leakage *leakage, gsize row, SideSet among)
         nearest = found;
     }
   return nearest;
+}
+
+typedef struct
+{
+  const Leakage *leakage;
+  const SideIndex *own;
+  const SideSet *among;
+  guint *nearest;
+} Pairing;
+
+static gboolean
+pair_batch (gsize batch, guint worker G_GNUC_UNUSED, gpointer data, GError **error G_GNUC_UNUSED)
+{
+  const Pairing *pairing = data;
+  const SideIndex *own = pairing->own;
+  for (guint place = (guint)batch * BATCH_SCENES, end = MIN (place + BATCH_SCENES, own->count); place < end; place++)
+    {
+      guint row = nearest_number_at (own->vehicles, place);
+      pairing->nearest[row] = nearest_among (pairing->leakage, row, pairing->among[row]);
+    }
+  return TRUE;
+}
+
+guint *
+leakage_nearest (const Leakage *leakage, const SideSet *among, guint threads)
+{
+  Pairing pairing = { leakage, leakage->indexes, among, g_new (guint, leakage->atlas->set->count) };
+  for (gsize row = 0; row < leakage->atlas->set->count; row++)
+    pairing.nearest[row] = NEAREST_NONE;
+  for (; pairing.own < leakage->indexes + leakage->sides->count; pairing.own++)
+    parallel_for (threads, batches (pairing.own), pair_batch, &pairing, NULL);
+  return pairing.nearest;
 }
 
 json_object *

@@ -46,8 +46,8 @@ typedef struct
 Leakage *leakage_new (const Atlas *atlas, const Sides *sides, guint threads);
 void leakage_free (Leakage *leakage);
 
-/* The row of the nearest scene in any of some splits, or NEAREST_NONE. */
-guint leakage_nearest (const Leakage *leakage, gsize row, SideSet among);
+/* For each row, that of the nearest scene in any of the splits `among[row]`, or NEAREST_NONE. Free it with g_free. */
+guint *leakage_nearest (const Leakage *leakage, const SideSet *among, guint threads);
 
 /* The array "pairs" of `audit --json`. */
 json_object *leakage_pairs_json (const Leakage *leakage);

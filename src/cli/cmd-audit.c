@@ -98,7 +98,7 @@ cmd_audit (Invocation *call, GError **error)
     return FALSE;
 
   g_autoptr (Audit) audit = run_audit (call, &options, error);
-  if (!audit || (leaks && !audit_write_leaks (audit, leaks, error))
+  if (!audit || (leaks && !audit_write_leaks (audit, leaks, call->context.threads, error))
       || (clean && !audit_write_clean_lists (audit, clean, error)) || (html && !write_page (call, audit, html, error)))
     return FALSE;
   warn_of_gaps (audit, &call->context);

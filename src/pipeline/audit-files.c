@@ -27,11 +27,11 @@ check_output (const char *path, const char *start, GError **error)
          || fail (error, "%s exists, and no audit wrote it; remove it, or name another file", path);
 }
 
-/* Why scenes leak, beyond their pixels. By row. */
+/* Why scenes leak, and with whom. By row. */
 typedef struct
 {
   guint32 *groupings; /* a bit for each of the first 32 */
-  guint *sharer;
+  guint *sharer, *nearest;
 } Causes;
 
 static void
@@ -83,7 +83,7 @@ append_leak (GString *table, const Audit *audit, const Causes *causes, gsize row
   append_field (table, scenes[row].split);
   append_causes (table, audit, causes, row);
   append_field (table, scenes[causes->sharer[row]].scene_id);
-  guint nearest = leakage_nearest (audit->leakage, row, audit->leaks_into[row]);
+  guint nearest = causes->nearest[row];
   if (nearest == NEAREST_NONE)
     {
       g_string_append (table, ",,\n");
@@ -97,13 +97,14 @@ append_leak (GString *table, const Audit *audit, const Causes *causes, gsize row
 }
 
 gboolean
-audit_write_leaks (const Audit *audit, const char *path, GError **error)
+audit_write_leaks (const Audit *audit, const char *path, guint threads, GError **error)
 {
   if (!check_output (path, LEAKS_HEADER, error))
     return FALSE;
   g_autofree guint32 *groupings = g_new0 (guint32, audit->set->count);
   g_autofree guint *sharer = g_memdup2 (audit->leakage->sharer, audit->set->count * sizeof (guint));
-  Causes causes = { groupings, sharer };
+  g_autofree guint *nearest = leakage_nearest (audit->leakage, audit->leaks_into, threads);
+  Causes causes = { groupings, sharer, nearest };
   find_causes (audit, &causes);
   g_autoptr (GString) table = g_string_new (LEAKS_HEADER);
   for (gsize row = 0; row < audit->set->count; row++)

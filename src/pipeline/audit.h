@@ -22,7 +22,7 @@ Audit *pipeline_audit_dataset (Manifest *manifest, const AuditOptions *options, 
 Audit *pipeline_audit_table (const char *path, const AuditOptions *options, GError **error);
 
 /* A CSV file with a row for each scene that leaks. It replaces no file but an earlier one of its kind. */
-gboolean audit_write_leaks (const Audit *audit, const char *path, GError **error);
+gboolean audit_write_leaks (const Audit *audit, const char *path, guint threads, GError **error);
 
 /* For each split, a file in `folder` with the ids of its scenes that do not leak. */
 gboolean audit_write_clean_lists (const Audit *audit, const char *folder, GError **error);

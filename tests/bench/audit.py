@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from support import PROGRAM, TOP  # noqa: E402
 
 SIDE_M = 204.8
-PEER_LIMIT_S = 30
+PEER_LIMIT_S = 15
 
 
 def write_table(case, count, path):
