@@ -11,7 +11,7 @@ SELECT scene_id, s.split, timestamp_ns, date, season, terrain, trajectory_id, la
        gnss_lat, gnss_lon, gnss_ins_offset_m, gt_px_x, gt_px_y, tile_utm_e0, tile_utm_n0, imu_prior_offset_deg,
        coalesce(i.flight_date, l.dop20_date) AS dop20_date, s.test_buffered,
        heading_true_deg, heading_grid_deg, lidar_frame, cell, heading_origin, terrain_origin, fix_quality, accuracy_m,
-       fix_gap_s, drive,
+       fix_gap_s, drive, terrain_doubt,
        (SELECT reason FROM withholding WHERE scene_id = l.scene_id ORDER BY stage) AS withheld_reason,
        (SELECT detail FROM withholding WHERE scene_id = l.scene_id ORDER BY stage) AS withheld_detail
 FROM located AS l LEFT JOIN scene_split AS s USING (scene_id) LEFT JOIN scene_imagery AS i USING (scene_id);

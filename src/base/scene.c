@@ -42,6 +42,7 @@ const SceneColumn scene_columns[SCENE_COLUMNS] = {
   COLUMN (accuracy_m, REAL, 3),
   COLUMN (fix_gap_s, REAL, 3),
   COLUMN (drive, TEXT, 0),
+  COLUMN (terrain_doubt, TEXT, 0),
   COLUMN (withheld_reason, TEXT, 0),
   COLUMN (withheld_detail, TEXT, 0),
 };

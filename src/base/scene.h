@@ -27,7 +27,7 @@ typedef struct
   double accuracy_m, fix_gap_s;
 
   /* Known to the manifest, and never exported in the scene table. */
-  const char *drive, *withheld_reason, *withheld_detail;
+  const char *drive, *terrain_doubt, *withheld_reason, *withheld_detail;
 } Scene;
 
 typedef enum
@@ -50,7 +50,7 @@ enum
 {
   SCENE_GOOSELOC_COLUMNS = 22,
   SCENE_EXPORTED_COLUMNS = 31,
-  SCENE_COLUMNS = 34,
+  SCENE_COLUMNS = 35,
 };
 
 /* In the order of the fields. */

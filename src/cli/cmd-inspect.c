@@ -180,6 +180,7 @@ print_part (json_object *part)
   printf ("%s: %s\n", text (part, "name"), text (part, "format"));
   print_count (part, "scenes", "scenes");
   print_count (part, "labels", "labels");
+  print_count (part, "ways", "ways");
   print_counts (member (part, "drives"), "scene");
   print_counts (member (part, "files"), "file");
   print_list (member (part, "columns"), "  columns: ", ", ");

@@ -1,19 +1,21 @@
 #include "formats/format.h"
 
-#define FORMAT(format) extern const InputFormat format;
-#include "formats/formats.inc"
-#undef FORMAT
+extern const InputFormat format_gpx, format_kitti, format_label_table, format_mcap, format_ncom, format_nmea,
+    format_novatel, format_pose_table, format_ros1_bag, format_rosbag2_db3, format_rosbag2_folder,
+    format_rosbag2_metadata, format_rtklib, format_scene_table, format_ways;
 
-#define FORMAT(format) &(format),
+/* Of equal bids, the first wins. */
 static const InputFormat *const formats[] = {
-#include "formats/formats.inc"
-  NULL
+  &format_gpx,      &format_kitti,       &format_label_table,    &format_mcap,
+  &format_ncom,     &format_nmea,        &format_novatel,        &format_pose_table,
+  &format_ros1_bag, &format_rosbag2_db3, &format_rosbag2_folder, &format_rosbag2_metadata,
+  &format_rtklib,   &format_scene_table, &format_ways,           NULL,
 };
 
 const char *
 input_kind_name (InputKind kind)
 {
-  static const char *const names[] = { "any", "log", "bag", "scenes", "labels", "drive" };
+  static const char *const names[] = { "any", "log", "bag", "scenes", "labels", "ways", "drive" };
   return names[kind];
 }
 

@@ -1,9 +1,10 @@
 /* The formats of logs, tables and bags. Each bids on an input's first bytes, and the highest bidder reads it into a
- * sink, which may be a manifest or a summary. A new format is one file that defines a `const InputFormat`. */
+ * sink, which may be a manifest or a summary. A new format is one file, and a row in the table of format.c. */
 #pragma once
 
 #include "base/context.h"
 #include "base/fix.h"
+#include "base/ground.h"
 #include "base/scene.h"
 #include "formats/input.h"
 
@@ -14,6 +15,7 @@ typedef enum
   INPUT_BAG,
   INPUT_SCENES,
   INPUT_LABELS,
+  INPUT_WAYS,
   INPUT_DRIVE, /* a tree of sensor files, in a folder or an archive; it has a layout rather than a format */
 } InputKind;
 
@@ -80,6 +82,7 @@ struct Sink
 
   gboolean (*scenes) (Sink *sink, const SceneSet *scenes, GError **error);
   gboolean (*label) (Sink *sink, const Label *label, GError **error);
+  gboolean (*way) (Sink *sink, const Way *way, GError **error);
   gboolean (*frame) (Sink *sink, const Frame *frame, GError **error);
 
   /* One entry of calibration.yaml. `key` is its path, as in cameras/front/fx, and `values` one number or a list. */
@@ -136,7 +139,7 @@ typedef struct
                            GError **error);
 } InputFormat;
 
-/* drive, log, bag, scenes or labels. */
+/* drive, log, bag, scenes, labels or ways. */
 const char *input_kind_name (InputKind kind);
 
 /* The highest bidder among the formats of a kind, or NULL. */

@@ -47,7 +47,7 @@ place (const PathEnd *path, DriveFile *file)
     file->role = ROLE_SCENE_TABLE;
   else if (is (path->up[0], "calibration.yaml"))
     file->role = ROLE_CALIBRATION;
-  else if ((in_metadata && is (path->up[0], "withheld.csv"))
+  else if ((in_metadata && (is (path->up[0], "withheld.csv") || is (path->up[0], "terrain-doubtful.csv")))
            || (is (path->up[1], "splits") && is (path->up[2], "metadata"))
            || g_strv_contains (accessories, path->up[0]))
     file->role = ROLE_ACCESSORY;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Computed anew for every dataset. */
-#define IGNORED "cell withheld_reason withheld_detail"
+#define IGNORED "cell terrain_doubt withheld_reason withheld_detail"
 
 static void
 clear_cell (gpointer cell)

@@ -83,6 +83,27 @@ take_label (Sink *sink, const Label *label, GError **error G_GNUC_UNUSED)
   return TRUE;
 }
 
+static gboolean
+take_way (Sink *sink, const Way *way, GError **error)
+{
+  Contents *contents = (Contents *)sink;
+  gsize node_bytes = way->count * sizeof (WayNode);
+  contents->way_bytes += sizeof (Way) + node_bytes;
+  if (contents->way_bytes > CONTENTS_MAX_WAY_BYTES)
+    return fail (error,
+                 "its ways take more than the limit of 512 MiB; cut it to the drives' area, as ogr2ogr -spat does");
+  Way own = { scene_set_intern (contents->scenes, way->highway), scene_set_intern (contents->scenes, way->surface),
+              scene_set_intern (contents->scenes, way->tracktype), g_memdup2 (way->nodes, node_bytes), way->count };
+  g_array_append_val (contents->ways, own);
+  return TRUE;
+}
+
+static void
+way_clear (gpointer data)
+{
+  g_free ((gpointer)((Way *)data)->nodes);
+}
+
 static json_object *
 json_number (double value)
 {
@@ -144,6 +165,7 @@ contents_new (const char *name)
               .end_track = end_track,
               .scenes = take_scenes,
               .label = take_label,
+              .way = take_way,
               .calibration = take_calibration,
               .lidar_mounting = take_mounting,
               .frame_span = take_frame_span,
@@ -152,9 +174,11 @@ contents_new (const char *name)
     .tracks = g_ptr_array_new_with_free_func ((GDestroyNotify)track_free),
     .scenes = scene_set_new (),
     .labels = g_array_new (FALSE, FALSE, sizeof (Label)),
+    .ways = g_array_new (FALSE, FALSE, sizeof (Way)),
     .calibration = g_ptr_array_new_with_free_func (calibration_entry_free),
     .remarks = g_ptr_array_new_with_free_func (g_free),
   };
+  g_array_set_clear_func (contents->ways, way_clear);
   return contents;
 }
 
@@ -164,6 +188,7 @@ contents_free (Contents *contents)
   g_ptr_array_unref (contents->tracks);
   scene_set_free (contents->scenes);
   g_array_unref (contents->labels);
+  g_array_unref (contents->ways);
   g_ptr_array_unref (contents->calibration);
   g_ptr_array_unref (contents->remarks);
   g_free (contents->name);
@@ -188,7 +213,8 @@ contents_read (Input *input, const InputFormat *format, const IngestOptions *opt
 gboolean
 contents_are_empty (const Contents *contents)
 {
-  return contents->fixes == 0 && contents->scenes->count == 0 && contents->labels->len == 0 && !contents->has_frames;
+  return contents->fixes == 0 && contents->scenes->count == 0 && contents->labels->len == 0 && contents->ways->len == 0
+         && !contents->has_frames;
 }
 
 void

@@ -5,7 +5,8 @@
 
 enum
 {
-  CONTENTS_MAX_FIXES = 10 * 1000 * 1000
+  CONTENTS_MAX_FIXES = 10 * 1000 * 1000,
+  CONTENTS_MAX_WAY_BYTES = 512 * 1024 * 1024,
 };
 
 typedef struct
@@ -21,6 +22,7 @@ struct Contents
   GPtrArray *tracks; /* LogTrack */
   SceneSet *scenes;
   GArray *labels;         /* Label */
+  GArray *ways;           /* Way */
   GPtrArray *calibration; /* CalibrationEntry */
   GPtrArray *remarks;
   gboolean has_mounting, has_frames;
@@ -28,7 +30,7 @@ struct Contents
   gint64 first_frame_ns, last_frame_ns;
 
   gpointer frame_data; /* for a caller that sets sink.frame */
-  gsize fixes;
+  gsize fixes, way_bytes;
 };
 
 /* `name` is what messages call the input. */

@@ -275,7 +275,7 @@ note_leftovers (const Context *context, Leftovers *leftovers)
                   text_count (names->len).text, text_plural (names->len), shown->str,
                   names->len > SHOWN_LEFTOVERS ? " and more; `gooseprep inspect --json` lists them" : "");
   if (leftovers->label_files)
-    context_note (context, "ingest: passed over %s file%s of point or pixel labels",
+    context_note (context, "ingest: read %s file%s of point or pixel labels, which are not copied",
                   text_count (leftovers->label_files).text, text_plural (leftovers->label_files));
 }
 

@@ -78,6 +78,7 @@ describe_part (Contents *contents, const InputFormat *format, const char *member
   json_set_text (description, "format", format->name);
   json_set_integer (description, "scenes", (gint64)contents->scenes->count);
   json_set_integer (description, "labels", contents->labels->len);
+  json_set_integer (description, "ways", contents->ways->len);
   describe_columns (contents->scenes, json_add_array (description, "columns"));
 
   gint64 fixes = 0;

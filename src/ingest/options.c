@@ -47,7 +47,7 @@ parse_as (IngestOptions *options, const char *text, GError **error)
   for (options->kind = INPUT_LOG; options->kind <= INPUT_DRIVE; options->kind++)
     if (g_ascii_strcasecmp (text, input_kind_name (options->kind)) == 0)
       return TRUE;
-  return fail (error, "give one of: drive, log, bag, scenes, labels");
+  return fail (error, "give one of: drive, log, bag, scenes, labels, ways");
 }
 
 static gboolean
@@ -154,7 +154,7 @@ typedef struct
 #define AT(field) offsetof (IngestOptions, text.field)
 
 static const Option table[] = {
-  { "as", AT (as), FALSE, parse_as, "KIND", "Read as drive, log, bag, scenes or labels" },
+  { "as", AT (as), FALSE, parse_as, "KIND", "Read as drive, log, bag, scenes, labels or ways" },
   { "every", AT (every), FALSE, parse_every, "10m|2s", "Make scenes along a log or bag" },
   { "crs", AT (crs), FALSE, parse_crs, "CRS", "The positions' coordinate system" },
   { "epoch", AT (epoch), FALSE, parse_epoch, "YEAR", "The epoch of its datum (default: each fix's time)" },

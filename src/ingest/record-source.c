@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/utc.h"
+#include "ingest/ground.h"
 #include "ingest/mounting.h"
 #include "ingest/record.h"
 #include "manifest/files.h"
@@ -167,6 +168,12 @@ record_source (Intake *intake, const Find *find, const Scan *scan, const IngestO
       source->kind = input_kind_name (INPUT_DRIVE);
       source->format = (scan->layout ? scan->layout : &layout_plain)->name;
     }
-  return (!scan->calibration || record_calibration_file (&recording, scan, error))
+  if (!source->kind && scan->labels->len)
+    {
+      source->kind = input_kind_name (INPUT_LABELS);
+      source->format = layout_goose.name;
+    }
+  return ground_record (intake->manifest, intake->context, find, scan, source->id, error)
+         && (!scan->calibration || record_calibration_file (&recording, scan, error))
          && manifest_add_given_scenes (intake->manifest, source->id, scenes, error);
 }

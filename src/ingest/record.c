@@ -5,6 +5,7 @@
 #include "geo/projection.h"
 #include "ingest/datum.h"
 #include "manifest/settings.h"
+#include "manifest/terrain.h"
 
 #include <math.h>
 
@@ -123,6 +124,19 @@ record_labels (const Recorder *recorder, const GArray *labels, GError **error)
 }
 
 static gboolean
+record_ways (const Recorder *recorder, const Contents *contents, GError **error)
+{
+  guint count = contents->ways->len;
+  if (count)
+    context_note (recorder->options->read.context, "ingest: %s: %s way%s", contents->name, text_count (count).text,
+                  text_plural (count));
+  for (guint i = 0; i < count; i++)
+    if (!manifest_add_way (recorder->manifest, recorder->source_id, &g_array_index (contents->ways, Way, i), error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
 record_track (const Recorder *recorder, const char *file_name, const LogTrack *track, GError **error)
 {
   const Context *context = recorder->options->read.context;
@@ -176,5 +190,6 @@ record_contents (const Recorder *recorder, Contents *contents, GError **error)
   if (labels)
     context_note (context, "ingest: %s: %s label%s", contents->name, text_count (labels).text, text_plural (labels));
   return record_scenes (recorder, contents, error) && record_labels (recorder, contents->labels, error)
+         && record_ways (recorder, contents, error)
          && record_calibration (recorder->manifest, recorder->source_id, contents, error);
 }

@@ -126,6 +126,23 @@ take_frame (Scanning *scanning, const Member *member, const Layout *layout, cons
 }
 
 static gboolean
+take_labels (Scanning *scanning, const Member *member, const DriveFile *file, GError **error)
+{
+  Spooled copy = { 0 };
+  gboolean needs_copy = scanning->spool && !member->file;
+  if (!check_frame (member, file, error) || (needs_copy && !spool_member (scanning->spool, member, &copy, error)))
+    return FALSE;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scanning->lock);
+  GStringChunk *strings = scanning->scan->strings;
+  ScannedLabels labels
+      = { g_string_chunk_insert (strings, member->path), g_string_chunk_insert (strings, file->scene_id),
+          !g_str_equal (file->extension, "label"), needs_copy, copy.number };
+  g_array_append_val (scanning->scan->labels, labels);
+  scanning->leftovers->label_files++;
+  return TRUE;
+}
+
+static gboolean
 take_calibration (Scanning *scanning, const Member *member, gboolean in_metadata, GError **error)
 {
   g_autoptr (GString) text = member_read_all (member, SCAN_MAX_CALIBRATION_BYTES, error);
@@ -186,9 +203,7 @@ take_member (const Member *member, gpointer data, GError **error)
     return take_other (scanning, member, layout && file.role == ROLE_SCENE_TABLE, error);
   if (file.role == ROLE_CALIBRATION)
     return take_calibration (scanning, member, file.depth > 1, error);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scanning->lock);
-  scanning->leftovers->label_files += file.role == ROLE_LABELS;
-  return TRUE;
+  return file.role != ROLE_LABELS || take_labels (scanning, member, &file, error);
 }
 
 static int
@@ -238,6 +253,7 @@ scan_source (const Find *find, const IngestOptions *options, Spool *spool, GHash
 {
   g_autoptr (Scan) scan = g_new (Scan, 1);
   *scan = (Scan){ .frames = g_array_new (FALSE, FALSE, sizeof (ScannedFrame)),
+                  .labels = g_array_new (FALSE, FALSE, sizeof (ScannedLabels)),
                   .parts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
                   .strings = g_string_chunk_new (64 * 1024) };
   if (find->shape != SHAPE_ARCHIVE && find->shape != SHAPE_DRIVE)
@@ -261,6 +277,7 @@ scan_source (const Find *find, const IngestOptions *options, Spool *spool, GHash
   g_mutex_clear (&scanning.lock);
   if (!done)
     return NULL;
+  g_array_sort (scan->labels, text_compare_indirect); /* which compares their first fields */
   drop_rivals (scan, find->name, context);
   return g_steal_pointer (&scan);
 }
@@ -269,6 +286,7 @@ void
 scan_free (Scan *scan)
 {
   g_array_unref (scan->frames);
+  g_array_unref (scan->labels);
   g_hash_table_unref (scan->parts);
   g_string_chunk_free (scan->strings);
   g_free (scan->calibration);

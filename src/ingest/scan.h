@@ -21,10 +21,19 @@ typedef struct
   guint spool_number;
 } ScannedFrame;
 
+/* A file of point or pixel labels. It is read where it lies, unless that is in an archive. */
+typedef struct
+{
+  const char *member, *scene_id;
+  gboolean of_image, is_spooled;
+  guint spool_number;
+} ScannedLabels;
+
 typedef struct
 {
   const Layout *layout; /* NULL without frames */
   GArray *frames;       /* ScannedFrame, by scene and modality */
+  GArray *labels;       /* ScannedLabels, by member */
   GHashTable *parts;    /* the members to read as logs, tables and bags */
   gboolean has_scene_table;
   char *calibration; /* the text of its calibration.yaml: of several, the first by path */

@@ -151,10 +151,7 @@ take_as_drive_file (Survey *survey, const char *path)
   if (file.role == ROLE_FRAME)
     add_folder_and_those_above (survey->occupied, root);
   Find *drive = g_hash_table_lookup (survey->drives, root);
-  if (file.role == ROLE_LABELS)
-    survey->leftovers->label_files++;
-  else
-    add_member (drive ? drive : add_folder_find (survey, survey->drives, SHAPE_DRIVE, root), path, root);
+  add_member (drive ? drive : add_folder_find (survey, survey->drives, SHAPE_DRIVE, root), path, root);
   return TRUE;
 }
 

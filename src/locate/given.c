@@ -71,6 +71,8 @@ apply_label (SceneSet *set, Scene *scene, const GivenLabel *label, GError **erro
 {
   static const char *const open_to_labels[] = { "split", "season", "terrain", "drive", NULL };
   const SceneColumn *column = scene_column_named (label->name);
+  if (g_str_equal (label->name, "terrain") && g_str_equal (label->value, TERRAIN_UNKNOWN))
+    return TRUE;
   if (!column)
     scene_set_put_label (set, scene, label->name, label->value);
   else if (g_strv_contains (open_to_labels, label->name))

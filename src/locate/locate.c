@@ -6,6 +6,7 @@
 #include "locate/given.h"
 #include "locate/place.h"
 #include "locate/pose.h"
+#include "locate/terrain.h"
 #include "locate/trajectory.h"
 
 #include <math.h>
@@ -71,12 +72,8 @@ put_on_map (Manifest *manifest, SceneSet *set, const Context *context, GError **
 
   Logs logs = { manifest, tracks, llround (settings->locate_max_gap_s * NS_PER_S) };
   for (Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
-    {
-      if (!locate_scene (set, scene, &logs, projection, error))
-        return FALSE;
-      if (!scene->terrain)
-        scene->terrain = TERRAIN_UNKNOWN;
-    }
+    if (!locate_scene (set, scene, &logs, projection, error))
+      return FALSE;
 
   gint64 highest_trajectory;
   if (!manifest_recall_trajectories (manifest, set, &highest_trajectory, error))
@@ -84,7 +81,7 @@ put_on_map (Manifest *manifest, SceneSet *set, const Context *context, GError **
   trajectories_number (set, highest_trajectory);
   coverage_explain (&logs, set, context);
   summarise (set, context);
-  return TRUE;
+  return terrain_decide (manifest, set, context, error);
 }
 
 gboolean

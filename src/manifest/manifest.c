@@ -19,8 +19,9 @@ enum
   BUSY_TIMEOUT_MS = 30 * 1000,
 };
 
-static const char *const schema[] = { "sql/core.sql", "sql/sources.sql", "sql/locate.sql", "sql/imagery.sql",
-                                      "sql/crop.sql", "sql/split.sql",   "sql/export.sql", "sql/views.sql" };
+static const char *const schema[]
+    = { "sql/core.sql", "sql/sources.sql", "sql/terrain.sql", "sql/locate.sql", "sql/imagery.sql",
+        "sql/crop.sql", "sql/split.sql",   "sql/export.sql",  "sql/views.sql" };
 
 static void
 finalize (gpointer statement)

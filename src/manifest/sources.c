@@ -95,7 +95,8 @@ gboolean
 manifest_clear_source (Manifest *manifest, gint64 source_id, GError **error)
 {
   static const char *const tables[]
-      = { "given_scene", "given_label", "given_span", "track", "calibration", "calibration_file", "bag" };
+      = { "given_scene", "given_label",  "given_span",        "track", "calibration", "calibration_file",
+          "bag",         "given_ground", "given_class_count", "way" };
   for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
     {
       g_autofree char *sql = g_strdup_printf ("DELETE FROM %s WHERE source_id = ?", tables[i]);

@@ -34,7 +34,10 @@ pipeline_derive_crs (Manifest *manifest, const Context *context, GError **error)
   gboolean chosen;
   if (!manifest_setting_is_chosen (manifest, "crs", &chosen, error))
     return FALSE;
-  g_autofree char *crs = chosen || !settings_have_map (settings) ? NULL : imagery_native_crs (settings, NULL);
+  g_autoptr (GError) unfit = NULL;
+  g_autofree char *crs = chosen || !settings_have_map (settings) ? NULL : imagery_native_crs (settings, &unfit);
+  if (unfit && !g_error_matches (unfit, IMAGERY_ERROR, IMAGERY_ERROR_CRS_UNKNOWN))
+    context_note (context, "crs stays %s: %s", settings->crs, unfit->message);
   if (!crs || g_str_equal (crs, settings->crs))
     return TRUE;
   context_note (context, "crs is now %s, that of the imagery.", crs);

@@ -130,7 +130,7 @@ append_imagery_terms (GString *markdown, const ImageryTerms *terms, const Settin
   gboolean overridden = settings->imagery_licence[0] != 0;
   const char *licence = overridden ? settings->imagery_licence : terms->licence;
   g_string_append (markdown, "- Aerial crops\n");
-  append_fact (markdown, "Source", terms->title);
+  append_fact (markdown, "Source", *settings->imagery_credit ? NULL : terms->title);
   append_fact (markdown, "Licence", licence ? licence : "not known; ask the imagery's provider before passing them on");
   append_fact (markdown, "Terms", overridden ? NULL : terms->licence_url);
   append_fact (markdown, "Credit", *settings->imagery_credit ? settings->imagery_credit : terms->credit);

@@ -64,13 +64,20 @@ put_tables (Manifest *manifest, const SceneSet *set, GError **error)
          && put_text (manifest, "metadata/withheld.csv", tables_withheld (set), error);
 }
 
+/* Like put_text, but for NULL there is to be no such file. */
 static gboolean
-put_calibration (Manifest *manifest, GError **error)
+put_or_drop (Manifest *manifest, const char *path, GString *text, GError **error)
 {
-  GString *yaml;
-  return tables_calibration (manifest, &yaml, error)
-         && (yaml ? put_text (manifest, CALIBRATION_PATH, yaml, error)
-                  : manifest_drop_file (manifest, CALIBRATION_PATH, error));
+  return text ? put_text (manifest, path, text, error) : manifest_drop_file (manifest, path, error);
+}
+
+static gboolean
+put_optional (Manifest *manifest, const SceneSet *set, GError **error)
+{
+  GString *calibration;
+  return tables_calibration (manifest, &calibration, error)
+         && put_or_drop (manifest, CALIBRATION_PATH, calibration, error)
+         && put_or_drop (manifest, "metadata/terrain-doubtful.csv", tables_doubtful_terrain (set), error);
 }
 
 static GString *
@@ -117,7 +124,7 @@ publish_export (Manifest *manifest, const Context *context, GError **error)
   guint64 crops;
   g_autoptr (FileList) files = manifest_list_files (manifest, NULL, error);
   if (!files || !check_files (files, &crops, error) || !put_tables (manifest, set, error)
-      || !put_calibration (manifest, error)
+      || !put_optional (manifest, set, error)
       || !put_text (manifest, "README.md", documents_readme (set, files, settings), error)
       || !put_text (manifest, "LICENSE.md", documents_licence (manifest, crops > 0, error), error)
       || !put_text (manifest, CHECKSUMS_PATH, list_checksums (manifest, error), error)

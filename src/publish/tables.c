@@ -76,6 +76,22 @@ tables_withheld (const SceneSet *set)
 }
 
 GString *
+tables_doubtful_terrain (const SceneSet *set)
+{
+  GString *table = NULL;
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    if (scene->terrain_doubt && scene->cell)
+      {
+        table = table ? table : g_string_new ("scene_id,terrain,terrain_doubt\n");
+        append_field (table, scene->scene_id);
+        append_field (table, scene->terrain);
+        append_field (table, scene->terrain_doubt);
+        end_row (table);
+      }
+  return table;
+}
+
+GString *
 tables_split_list (const SceneSet *set, const char *list)
 {
   gboolean buffered = g_str_equal (list, "test_buffered");

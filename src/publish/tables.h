@@ -23,6 +23,9 @@ GString *tables_scenes (const SceneSet *set, const Settings *settings);
 /* withheld.csv */
 GString *tables_withheld (const SceneSet *set);
 
+/* terrain-doubtful.csv, a label table to correct. NULL if no scene that has a pose is in doubt. */
+GString *tables_doubtful_terrain (const SceneSet *set);
+
 /* The ids of a split's kept scenes, one a line. `list` may also be test_buffered. */
 GString *tables_split_list (const SceneSet *set, const char *list);
 

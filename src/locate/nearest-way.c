@@ -1,0 +1,195 @@
+#include "locate/nearest-way.h"
+
+#include "geo/heading.h"
+#include "manifest/terrain.h"
+
+#include <string.h>
+
+#define REACH_M 15.0
+#define ON_THE_WAY_M 5.0 /* half a road's width, and a map's error */
+#define AS_NEAR_M 2.0
+
+#define METRES_PER_DEGREE 111195.0
+#define SQUARE_DEG 0.002
+
+typedef struct
+{
+  Surface surface;
+  const char *tag;
+  gboolean is_guess;
+} Reading;
+
+static gboolean
+is_among (const char *value, const char *const *values)
+{
+  /* concrete:plates is concrete, and primary_link is primary. */
+  for (; value && *values; values++)
+    if (g_str_has_prefix (value, *values) && strchr (":_", value[strlen (*values)]))
+      return TRUE;
+  return FALSE;
+}
+
+#define AMONG(value, ...) is_among (value, (const char *const[]){ __VA_ARGS__, NULL })
+
+static Reading
+read_tags (const Way *way)
+{
+  if (AMONG (way->surface, "paved", "asphalt", "chipseal", "concrete", "paving_stones", "sett", "cobblestone",
+             "unhewn_cobblestone", "bricks", "brick", "metal", "wood"))
+    return (Reading){ SURFACE_PAVED, "surface", FALSE };
+  if (AMONG (way->surface, "unpaved", "compacted", "fine_gravel", "gravel", "pebblestone", "rock", "ground", "dirt",
+             "earth", "soil", "grass", "mud", "sand", "clay", "woodchips"))
+    return (Reading){ SURFACE_UNPAVED, "surface", FALSE };
+  if (AMONG (way->tracktype, "grade1"))
+    return (Reading){ SURFACE_PAVED, "tracktype", FALSE };
+  if (AMONG (way->tracktype, "grade2", "grade3", "grade4", "grade5"))
+    return (Reading){ SURFACE_UNPAVED, "tracktype", FALSE };
+  if (AMONG (way->highway, "motorway", "trunk", "primary", "secondary", "tertiary", "residential", "living_street",
+             "pedestrian"))
+    return (Reading){ SURFACE_PAVED, "highway", FALSE };
+  if (AMONG (way->highway, "unclassified", "service", "cycleway", "footway"))
+    return (Reading){ SURFACE_PAVED, "highway", TRUE };
+  if (AMONG (way->highway, "track", "path", "bridleway"))
+    return (Reading){ SURFACE_UNPAVED, "highway", TRUE };
+  return (Reading){ SURFACE_UNKNOWN, NULL, FALSE };
+}
+
+typedef struct
+{
+  Reading nearest;
+  double distance_m[3]; /* to the nearest way of each Surface */
+} Nearby;
+
+typedef struct
+{
+  const SceneSet *set;
+  GHashTable *squares; /* the rows of the scenes in each square of the globe */
+  Nearby *nearby;
+} Search;
+
+static gint64
+square_of (double degrees)
+{
+  return (gint64)floor (degrees / SQUARE_DEG);
+}
+
+static gint64
+square_key (gint64 row, gint64 column)
+{
+  return row * 1000003 + column;
+}
+
+typedef struct
+{
+  double lat, lon;
+} Place;
+
+static Place
+place_of (WayNode node)
+{
+  return (Place){ GINT32_FROM_LE (node.lat) / WAY_UNITS_PER_DEGREE, GINT32_FROM_LE (node.lon) / WAY_UNITS_PER_DEGREE };
+}
+
+/* On the plane that touches the globe at the scene, which is exact enough within a few metres of it. */
+static double
+distance_to_segment_m (const Scene *scene, Place from, Place to)
+{
+  double east_per_degree = METRES_PER_DEGREE * cos (scene->lat * RAD_PER_DEG);
+  double x = (from.lon - scene->lon) * east_per_degree, y = (from.lat - scene->lat) * METRES_PER_DEGREE;
+  double dx = (to.lon - from.lon) * east_per_degree, dy = (to.lat - from.lat) * METRES_PER_DEGREE;
+  double length_squared = dx * dx + dy * dy;
+  double share = length_squared > 0 ? CLAMP (-(x * dx + y * dy) / length_squared, 0, 1) : 0;
+  return hypot (x + share * dx, y + share * dy);
+}
+
+static double
+least (const double distance_m[3])
+{
+  return fmin (distance_m[0], fmin (distance_m[1], distance_m[2]));
+}
+
+static void
+measure (const Search *search, const GArray *rows, const Way *way, Place from, Place to)
+{
+  for (guint i = 0; rows && i < rows->len; i++)
+    {
+      guint row = g_array_index (rows, guint, i);
+      double distance_m = distance_to_segment_m (&search->set->scenes[row], from, to);
+      if (distance_m > REACH_M)
+        continue;
+      Nearby *nearby = &search->nearby[row];
+      Reading reading = read_tags (way);
+      if (distance_m <= least (nearby->distance_m))
+        nearby->nearest = reading;
+      nearby->distance_m[reading.surface] = fmin (nearby->distance_m[reading.surface], distance_m);
+    }
+}
+
+static void
+visit_segment (const Search *search, const Way *way, Place from, Place to)
+{
+  double lat_margin = REACH_M / METRES_PER_DEGREE, lon_margin = lat_margin / fmax (cos (from.lat * RAD_PER_DEG), 0.01);
+  gint64 south = square_of (fmin (from.lat, to.lat) - lat_margin),
+         north = square_of (fmax (from.lat, to.lat) + lat_margin);
+  gint64 west = square_of (fmin (from.lon, to.lon) - lon_margin),
+         east = square_of (fmax (from.lon, to.lon) + lon_margin);
+  if ((north - south + 1) * (east - west + 1) > g_hash_table_size (search->squares))
+    {
+      GHashTableIter squares;
+      gpointer rows;
+      for (g_hash_table_iter_init (&squares, search->squares); g_hash_table_iter_next (&squares, NULL, &rows);)
+        measure (search, rows, way, from, to);
+      return;
+    }
+  for (gint64 row = south; row <= north; row++)
+    for (gint64 column = west; column <= east; column++)
+      measure (search, g_hash_table_lookup (search->squares, &(gint64){ square_key (row, column) }), way, from, to);
+}
+
+static void
+visit_way (const Way *way, gpointer data)
+{
+  if (AMONG (way->highway, "proposed", "planned", "abandoned", "razed", "steps", "platform", "corridor", "elevator"))
+    return;
+  for (gsize i = 1; i < way->count; i++)
+    visit_segment (data, way, place_of (way->nodes[i - 1]), place_of (way->nodes[i]));
+}
+
+static WayVerdict
+judge (const Nearby *nearby)
+{
+  Surface surface = nearby->nearest.surface, other = surface == SURFACE_PAVED ? SURFACE_UNPAVED : SURFACE_PAVED;
+  WayVerdict verdict = { surface, nearby->nearest.tag, NULL };
+  if (nearby->distance_m[other] < nearby->distance_m[surface] + AS_NEAR_M)
+    verdict.doubt = "a way of the other kind is about as near";
+  else if (nearby->distance_m[surface] > ON_THE_WAY_M)
+    verdict.doubt = "the nearest way is more than 5 m away";
+  else if (nearby->nearest.is_guess)
+    verdict.doubt = "the way has no surface or tracktype";
+  return verdict;
+}
+
+gboolean
+nearest_way_judge (Manifest *manifest, const SceneSet *set, WayVerdict *verdicts, GError **error)
+{
+  g_autoptr (GHashTable) squares
+      = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_array_unref);
+  g_autofree Nearby *nearby = g_new (Nearby, set->count);
+  for (guint row = 0; row < set->count; row++)
+    {
+      const Scene *scene = &set->scenes[row];
+      nearby[row] = (Nearby){ .distance_m = { INFINITY, INFINITY, INFINITY } };
+      if (isnan (scene->lat) || scene->terrain)
+        continue;
+      gint64 key = square_key (square_of (scene->lat), square_of (scene->lon));
+      if (!g_hash_table_contains (squares, &key))
+        g_hash_table_insert (squares, g_memdup2 (&key, sizeof key), g_array_new (FALSE, FALSE, sizeof (guint)));
+      g_array_append_val (g_hash_table_lookup (squares, &key), row);
+    }
+  if (g_hash_table_size (squares) && !manifest_each_way (manifest, visit_way, &(Search){ set, squares, nearby }, error))
+    return FALSE;
+  for (gsize row = 0; row < set->count; row++)
+    if (nearby[row].nearest.surface != SURFACE_UNKNOWN)
+      verdicts[row] = judge (&nearby[row]);
+  return TRUE;
+}

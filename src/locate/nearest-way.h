@@ -1,0 +1,23 @@
+/* What the nearest way of a map says of each scene's ground. */
+#pragma once
+
+#include "base/scene.h"
+#include "manifest/manifest.h"
+
+typedef enum
+{
+  SURFACE_UNKNOWN,
+  SURFACE_PAVED,
+  SURFACE_UNPAVED,
+} Surface;
+
+typedef struct
+{
+  Surface surface;
+  const char *tag;   /* the one that told: surface, tracktype or highway */
+  const char *doubt; /* or NULL */
+} WayVerdict;
+
+/* Fills in a zeroed verdict for each of the set's scenes that has a position, no terrain yet, and a way within reach.
+ */
+gboolean nearest_way_judge (Manifest *manifest, const SceneSet *set, WayVerdict *verdicts, GError **error);

@@ -1,0 +1,105 @@
+#include "locate/terrain.h"
+
+#include "locate/nearest-way.h"
+#include "manifest/terrain.h"
+
+#include <math.h>
+
+#define CLEAR_MAJORITY 0.8
+
+/* Where snow or leaves hide all but this share of the ground, what shows is more likely the verge than the way. */
+#define GLIMPSE 0.05
+
+typedef struct
+{
+  GroundCount ground;
+  gboolean in_image;
+} Sighting;
+
+typedef struct
+{
+  SceneSet *set;
+  Sighting *sightings;
+} Gathering;
+
+static double
+visible_share (GroundCount ground)
+{
+  double visible = (double)ground.paved + ground.unpaved;
+  return visible > 0 ? visible / (visible + ground.covered) : 0;
+}
+
+static gboolean
+is_decisive (GroundCount ground)
+{
+  return visible_share (ground) >= GLIMPSE;
+}
+
+static void
+take_ground (const char *scene_id, gboolean in_image, GroundCount ground, gpointer data)
+{
+  const Gathering *gathering = data;
+  const Scene *scene = scene_set_find (gathering->set, scene_id);
+  Sighting *sighting = scene ? &gathering->sightings[scene - gathering->set->scenes] : NULL;
+  if (sighting && (is_decisive (ground) || visible_share (ground) > visible_share (sighting->ground)))
+    *sighting = (Sighting){ ground, in_image };
+}
+
+static void
+label_by_ground (Scene *scene, const Sighting *sighting)
+{
+  GroundCount ground = sighting->ground;
+  double paved_share = ground.paved / ((double)ground.paved + ground.unpaved);
+  scene->terrain = paved_share > 0.5 ? "paved" : "unpaved";
+  scene->terrain_origin = sighting->in_image ? "image labels" : "point labels";
+  if (visible_share (ground) < 0.5)
+    scene->terrain_doubt = "snow or leaves hide most of the ground";
+  else if (fmax (paved_share, 1 - paved_share) < CLEAR_MAJORITY)
+    scene->terrain_doubt = "the ground is partly paved and partly not";
+}
+
+static void
+label_by_way (SceneSet *set, Scene *scene, const WayVerdict *verdict)
+{
+  g_autofree char *origin = g_strconcat ("way ", verdict->tag, NULL);
+  scene->terrain = verdict->surface == SURFACE_PAVED ? "paved" : "unpaved";
+  scene->terrain_origin = scene_set_intern (set, origin);
+  scene->terrain_doubt = verdict->doubt;
+}
+
+gboolean
+terrain_decide (Manifest *manifest, SceneSet *set, const Context *context, GError **error)
+{
+  g_autofree Sighting *sightings = g_new0 (Sighting, set->count);
+  g_autofree WayVerdict *verdicts = g_new0 (WayVerdict, set->count);
+  if (!manifest_each_ground (manifest, take_ground, &(Gathering){ set, sightings }, error))
+    return FALSE;
+  for (gsize row = 0; row < set->count; row++)
+    if (!set->scenes[row].terrain && is_decisive (sightings[row].ground))
+      label_by_ground (&set->scenes[row], &sightings[row]);
+  if (!nearest_way_judge (manifest, set, verdicts, error))
+    return FALSE;
+
+  guint64 doubtful = 0, unknown = 0;
+  for (gsize row = 0; row < set->count; row++)
+    {
+      Scene *scene = &set->scenes[row];
+      if (verdicts[row].surface != SURFACE_UNKNOWN)
+        label_by_way (set, scene, &verdicts[row]);
+      else if (!scene->terrain && visible_share (sightings[row].ground) > 0)
+        label_by_ground (scene, &sightings[row]);
+      else if (!scene->terrain)
+        {
+          scene->terrain = TERRAIN_UNKNOWN;
+          scene->terrain_doubt = "nothing tells its terrain";
+          unknown += scene->withheld_reason == NULL;
+        }
+      doubtful += scene->terrain_doubt && !scene->withheld_reason;
+    }
+  if (doubtful)
+    context_note (context,
+                  "locate: the terrain is unknown for %s scene%s and doubtful for %s; `export` lists them in "
+                  "metadata/terrain-doubtful.csv",
+                  text_count (unknown).text, text_plural (unknown), text_count (doubtful - unknown).text);
+  return TRUE;
+}
