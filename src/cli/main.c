@@ -14,13 +14,15 @@ enum
   EXIT_FAILED,
 };
 
-#define COMMAND(command) extern const Command command;
-#include "cli/commands.inc"
-#undef COMMAND
+extern const Command command_init, command_config, command_ingest, command_remove, command_build, command_locate,
+    command_fetch, command_crop, command_split, command_export, command_status, command_verify, command_audit,
+    command_diff, command_inspect, command_report, command_score, command_pack;
 
-#define COMMAND(command) &(command),
+/* In the order of --help. */
 static const Command *const commands[] = {
-#include "cli/commands.inc"
+  &command_init,  &command_config, &command_ingest,  &command_remove, &command_build,  &command_locate,
+  &command_fetch, &command_crop,   &command_split,   &command_export, &command_status, &command_verify,
+  &command_audit, &command_diff,   &command_inspect, &command_report, &command_score,  &command_pack,
 };
 
 static void
