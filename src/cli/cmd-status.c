@@ -1,3 +1,4 @@
+#include "cli/class-tables.h"
 #include "cli/cli.h"
 #include "cli/split-table.h"
 #include "pipeline/status.h"
@@ -57,6 +58,7 @@ describe_in_json (const Status *status, json_object *json)
   json_set_integer (json, "files", (gint64)status->files);
   json_set_integer (json, "bytes", (gint64)status->bytes);
   json_set_integer (json, "lost_files", (gint64)status->lost);
+  class_tables_add_to_json (&status->statistics, json);
 }
 
 static void
@@ -129,6 +131,7 @@ cmd_status (Invocation *call, GError **error)
     {
       print_sources (status.sources, all_sources);
       print_contents (&status);
+      class_tables_print (&status.statistics);
     }
   if (status.standings[STAGE_SPLIT] != STANDING_NOT_RUN)
     {

@@ -1,6 +1,6 @@
 #include "formats/goose-labels.h"
 
-#include "formats/layout.h"
+#include "base/modality.h"
 #include "formats/little-endian.h"
 
 #include <math.h>

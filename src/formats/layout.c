@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const Layout *const layouts[] = { &layout_goose, &layout_plain };
+static const Layout *const layouts[] = { &layout_goose, &layout_lidardustx, &layout_plain };
 
 const Layout *
 layout_place (const char *path, DriveFile *file)

@@ -2,15 +2,11 @@
  * order. A new layout is one file and one row of the table in layout.c. */
 #pragma once
 
-#include "base/text.h"
-
-#define MODALITY_CAMERAS "cameras/"
-#define LIDAR_FRAME_SENSOR "sensor"
-#define LIDAR_FRAME_VEHICLE "vehicle"
+#include "base/modality.h"
+#include "base/scene.h"
 
 enum
 {
-  SWEEP_POINT_BYTES = 16, /* x, y, z and intensity as float32 */
   LAYOUT_NAME_BYTES = 256 + sizeof MODALITY_CAMERAS,
 };
 
@@ -51,6 +47,13 @@ typedef struct
 
   /* Fills in a zeroed `file`, or returns FALSE. */
   gboolean (*place) (const PathEnd *path, DriveFile *file);
+
+  /* Gives a scene what else its files' names tell. May be NULL. */
+  void (*describe) (SceneSet *set, Scene *scene, const char *drive, const char *rig);
+
+  /* Its frames have labels rather than a place on a map. They are named for the folder that they lie in, and are taken
+   * as they are, since `locate` checks them together. */
+  gboolean is_labelled;
 } Layout;
 
 /* The layout that knows this path, or NULL. */
@@ -62,4 +65,4 @@ gsize layout_root_length (const char *path, const DriveFile *file);
 /* For layouts: the dataset's spelling of a picture's extension, or NULL if it is neither JPEG's nor PNG's. */
 const char *layout_picture_extension (const char *extension);
 
-extern const Layout layout_goose, layout_plain;
+extern const Layout layout_goose, layout_lidardustx, layout_plain;

@@ -124,14 +124,22 @@ find_cells (Reader *reader, GError **error)
   return TRUE;
 }
 
+/* The table of a dataset of labelled frames, which has no positions. */
+static gboolean
+lists_frames (const Table *table)
+{
+  return table_has (table, "scene_id") && table_has (table, "sequence") && table_has (table, "points")
+         && !table_has_position (table);
+}
+
 static gboolean
 find_columns (Reader *reader, GError **error)
 {
   Table *table = reader->table;
   gboolean on_map = table_has (table, "utm_e") && table_has (table, "utm_n") && !table_has (table, "lat")
                     && !table_has (table, "lon") && !table_was_told (table, "x");
-  gboolean unplaced = reader->foreign && !table_has_position (table) && !table_was_told (table, "lat")
-                      && !table_was_told (table, "x");
+  gboolean unplaced = (reader->foreign || lists_frames (table)) && !table_has_position (table)
+                      && !table_was_told (table, "lat") && !table_was_told (table, "x");
   reader->has_degrees = !unplaced && (!on_map || (!reader->keep_map && table_options (table)->crs));
   return find_id (reader, error) && (!reader->has_degrees || table_find_position (table, &reader->position, error))
          && table_find_gnss_position (table, &reader->gnss, error) && find_time (reader, error)
@@ -296,6 +304,9 @@ scenes_probe (const Input *input, const ReadOptions *options)
   g_autoptr (Table) table = table_peek (input, options);
   if (!table)
     return BID_NONE;
+
+  if (lists_frames (table))
+    return BID_CERTAIN;
 
   /* A log may number its rows. */
   gboolean has_id = table_has (table, "scene_id")

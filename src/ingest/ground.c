@@ -10,7 +10,7 @@ typedef struct
 {
   GroundCount ground;
   guint points[GOOSE_CLASSES];
-  gboolean misfit; /* its sweep has another number of points */
+  gboolean misfit; /* it is no picture, or its sweep has another number of points */
 } Reading;
 
 typedef struct
@@ -36,14 +36,13 @@ path_of (const Job *job, const char *member, gboolean is_spooled, guint spool_nu
                     : g_build_filename (job->find->path, member, NULL);
 }
 
-static gboolean
-read_pixels (const char *bytes, gsize size, Reading *reading, GError **error)
+static void
+read_pixels (const char *bytes, gsize size, Reading *reading)
 {
   g_auto (Image) image = { 0 };
-  if (!image_decode (bytes, size, 0, &image, error))
-    return FALSE;
-  reading->ground = goose_ground_in_image (&image);
-  return TRUE;
+  reading->misfit = !image_decode (bytes, size, 0, &image, NULL);
+  if (!reading->misfit)
+    reading->ground = goose_ground_in_image (&image);
 }
 
 static gboolean
@@ -75,9 +74,10 @@ read_labels (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **er
   gsize size;
   progress_advance (job->progress, 1);
   if (!g_file_get_contents (path, &bytes, &size, error)
-      || !(labels->of_image ? read_pixels (bytes, size, &job->readings[index], error)
-                            : read_points (job, labels->scene_id, bytes, size, &job->readings[index], error)))
+      || (!labels->of_image && !read_points (job, labels->scene_id, bytes, size, &job->readings[index], error)))
     return fail_in (error, "%s: %s: ", job->find->name, labels->member);
+  if (labels->of_image)
+    read_pixels (bytes, size, &job->readings[index]);
   if (labels->is_spooled)
     spool_discard (job->spool, &(Spooled){ .number = labels->spool_number });
   return TRUE;
@@ -110,7 +110,8 @@ ground_record (Manifest *manifest, const Context *context, const Find *find, con
     }
   g_autofree char *names = text_list_some (misfits);
   if (misfits->len)
-    context_warn (context, "%s: left out the labels that differ in number from their sweep's points: %s", find->name,
-                  names);
+    context_warn (context,
+                  "%s: left out the labels that are damaged, or differ in number from their sweep's points: %s",
+                  find->name, names);
   return TRUE;
 }

@@ -6,6 +6,7 @@
 #include "ingest/mounting.h"
 #include "ingest/record.h"
 #include "manifest/files.h"
+#include "manifest/settings.h"
 
 #include <math.h>
 
@@ -67,15 +68,17 @@ record_part (Contents *contents, const InputFormat *format, const char *member, 
 
 /* Gives the frame's scene what the frame tells and the source's own table has not. */
 static void
-describe_scene (SceneSet *scenes, const Scan *scan, const char *drive, FrameRecord *frame)
+describe_scene (SceneSet *scenes, const Scan *scan, const ScannedFrame *scanned, FrameRecord *frame)
 {
   Scene *scene = scenes_find_or_add (scenes, frame->scene_id);
+  if (scanned->layout->describe)
+    scanned->layout->describe (scenes, scene, scanned->drive, frame->rig);
   gint64 time_ns;
   if (scene->timestamp_ns == SCENE_UNKNOWN && utc_from_scene_id (frame->scene_id, &time_ns))
     scene->timestamp_ns = time_ns;
   /* A finished dataset's folder holds many drives. */
-  if (!scene->drive && !scan->has_scene_table)
-    scene->drive = scene_set_intern (scenes, drive);
+  if (!scene->drive && (!scan->has_scene_table || scanned->layout->is_labelled))
+    scene->drive = scene_set_intern (scenes, scanned->drive);
   if (frame->lidar_frame && scan->has_scene_table && g_strcmp0 (scene->lidar_frame, LIDAR_FRAME_SENSOR) == 0)
     frame->lidar_frame = LIDAR_FRAME_SENSOR;
   if (frame->lidar_frame)
@@ -90,6 +93,18 @@ has_window (SceneSet *scenes, const char *scene_id)
 }
 
 static gboolean
+check_preset (const Recording *recording, const ScannedFrame *frame, GError **error)
+{
+  const Settings *settings = manifest_settings (recording->intake->manifest);
+  return frame->layout->is_labelled != settings_have_map (settings)
+         || fail (error,
+                  "%s: %s is in the %s layout, which the preset %s does not take; it needs a dataset made by "
+                  "`gooseprep init preset=%s`",
+                  recording->find->name, frame->record.member, frame->layout->name, settings->preset,
+                  frame->layout->is_labelled ? "lidardustx" : "gooseloc");
+}
+
+static gboolean
 record_frames (Recording *recording, const Scan *scan, GError **error)
 {
   SceneSet *scenes = recording->recorder.scenes;
@@ -99,13 +114,15 @@ record_frames (Recording *recording, const Scan *scan, GError **error)
     {
       const ScannedFrame *scanned = scan_frame (scan, i);
       FrameRecord frame = scanned->record;
+      if (!check_preset (recording, scanned, error))
+        return FALSE;
       if (g_str_equal (frame.modality, MODALITY_AERIAL) && !has_window (scenes, frame.scene_id))
         {
           unplaced++;
           continue;
         }
       frame.source_id = recording->source->id;
-      describe_scene (scenes, scan, scanned->drive, &frame);
+      describe_scene (scenes, scan, scanned, &frame);
       if (scanned->is_spooled)
         intake_keep (recording->intake, &frame, &(Spooled){ .number = scanned->spool_number });
       if (!manifest_add_frame (recording->intake->manifest, &frame, error))
@@ -116,7 +133,8 @@ record_frames (Recording *recording, const Scan *scan, GError **error)
         continue;
       last_id = frame.scene_id;
       scene_count++;
-      timeless += !scan->has_scene_table && scene_set_find (scenes, last_id)->timestamp_ns == SCENE_UNKNOWN;
+      timeless += !scan->has_scene_table && !scanned->layout->is_labelled
+                  && scene_set_find (scenes, last_id)->timestamp_ns == SCENE_UNKNOWN;
     }
 
   const Context *context = recording->intake->context;

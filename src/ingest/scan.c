@@ -31,12 +31,13 @@ typedef struct
   GHashTable *known;
   Leftovers *leftovers;
   const char *own_name; /* of a drive whose files lie at the top */
+  const char *origin;   /* the path that stands before a member's */
   Progress *progress;
   GMutex lock; /* for `scan` and `leftovers` */
 } Scanning;
 
 static gboolean
-check_frame (const Member *member, const DriveFile *file, GError **error)
+check_frame (const Member *member, const DriveFile *file, gboolean may_be_empty, GError **error)
 {
   const char *camera = g_str_has_prefix (file->modality, MODALITY_CAMERAS) ? strchr (file->modality, '/') + 1 : NULL;
   if (!text_check_name (file->scene_id, "scene id", error)
@@ -47,7 +48,7 @@ check_frame (const Member *member, const DriveFile *file, GError **error)
                  "%s: this is a link or a special file, and holds no frame; put the file itself there (tar: "
                  "--dereference --hard-dereference)",
                  member->name);
-  if (member->size == 0)
+  if (member->size == 0 && !may_be_empty)
     return fail (error, "%s: the file is empty; copy it again, or delete it", member->name);
   if (member->size > (guint64)SCAN_MAX_FRAME_MIB << 20)
     return fail (error, "%s: it is larger than the limit of %d MiB for a frame; take it out", member->name,
@@ -101,9 +102,10 @@ take_frame (Scanning *scanning, const Member *member, const Layout *layout, cons
   ScannedFrame frame = { .record = { .extension = file->extension,
                                      .lidar_frame = file->lidar_frame,
                                      .size = member->size,
-                                     .changed_ns = member->changed_ns } };
+                                     .changed_ns = member->changed_ns },
+                         .layout = layout };
   const FrameRecord *known = scanning->known ? g_hash_table_lookup (scanning->known, member->path) : NULL;
-  if (!check_frame (member, file, error))
+  if (!check_frame (member, file, layout->is_labelled, error))
     return FALSE;
   if (known && known->size == member->size && known->changed_ns == member->changed_ns)
     frame.record.sha256 = known->sha256;
@@ -130,7 +132,8 @@ take_labels (Scanning *scanning, const Member *member, const DriveFile *file, GE
 {
   Spooled copy = { 0 };
   gboolean needs_copy = scanning->spool && !member->file;
-  if (!check_frame (member, file, error) || (needs_copy && !spool_member (scanning->spool, member, &copy, error)))
+  if (!check_frame (member, file, FALSE, error)
+      || (needs_copy && !spool_member (scanning->spool, member, &copy, error)))
     return FALSE;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scanning->lock);
   GStringChunk *strings = scanning->scan->strings;
@@ -196,6 +199,11 @@ take_member (const Member *member, gpointer data, GError **error)
   InputKind kind = scanning->options->kind;
   DriveFile file;
   const Layout *layout = kind == INPUT_ANY || kind == INPUT_DRIVE ? layout_place (member->path, &file) : NULL;
+  if (layout && layout->is_labelled)
+    {
+      g_autofree char *whole = g_build_filename (scanning->origin, member->path, NULL);
+      layout = layout_place (whole, &file);
+    }
   progress_advance (scanning->progress, member->size);
   if (layout && file.role == ROLE_FRAME)
     return take_frame (scanning, member, layout, &file, error);
@@ -262,6 +270,8 @@ scan_source (const Find *find, const IngestOptions *options, Spool *spool, GHash
   const Context *context = options->read.context;
   g_autofree char *own_name
       = find->shape == SHAPE_ARCHIVE ? place_stem (find->place) : g_path_get_basename (find->place);
+  g_autofree char *origin
+      = find->shape == SHAPE_ARCHIVE ? g_strdup (own_name) : g_canonicalize_filename (find->path, NULL);
   g_autofree char *activity = g_strdup_printf ("reading %s", find->name);
   g_autoptr (Progress) progress = progress_start (context, activity, find->size);
   Scanning scanning = { .scan = scan,
@@ -270,6 +280,7 @@ scan_source (const Find *find, const IngestOptions *options, Spool *spool, GHash
                         .known = known,
                         .leftovers = leftovers,
                         .own_name = own_name,
+                        .origin = origin,
                         .progress = progress };
   g_mutex_init (&scanning.lock);
   Tree tree = find_tree (find);

@@ -16,6 +16,7 @@ enum
 typedef struct
 {
   FrameRecord record; /* without a source */
+  const Layout *layout;
   const char *drive;
   gboolean is_spooled;
   guint spool_number;

@@ -267,7 +267,8 @@ gboolean
 fail_for_no_source (const char *name, GError **error)
 {
   return fail (error,
-               "%s: it holds no drive, log, bag or table. A drive has GOOSE's file names, or cameras/NAME/TIME.jpg and "
+               "%s: it holds no drive, log, bag or table. A drive has GOOSE's or LiDARDustX's file names, or "
+               "cameras/NAME/TIME.jpg and "
                "lidar/TIME.bin; to learn why a file is not read, name it by itself",
                name);
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/utc.h"
 #include "locate/coverage.h"
+#include "locate/frames.h"
 #include "locate/given.h"
 #include "locate/place.h"
 #include "locate/pose.h"
@@ -90,6 +91,8 @@ locate_scenes (Manifest *manifest, const Context *context, GError **error)
   g_autoptr (SceneSet) set = given_gather (manifest, context, error);
   if (!set)
     return FALSE;
-  gboolean on_map = set->count > 0 && settings_have_map (manifest_settings (manifest));
-  return (!on_map || put_on_map (manifest, set, context, error)) && manifest_store_located (manifest, set, error);
+  gboolean done = settings_have_map (manifest_settings (manifest))
+                      ? set->count == 0 || put_on_map (manifest, set, context, error)
+                      : frames_judge (manifest, set, context, error);
+  return done && manifest_store_located (manifest, set, error);
 }

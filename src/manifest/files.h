@@ -4,13 +4,12 @@
  * that somebody has changed is set aside in SET_ASIDE_FOLDER first. */
 #pragma once
 
+#include "base/modality.h"
 #include "manifest/manifest.h"
 
 #define WITHHELD_FOLDER "withheld"
 #define SET_ASIDE_FOLDER HIDDEN_FOLDER "/set-aside"
 
-#define MODALITY_AERIAL "aerial"
-#define MODALITY_LIDAR "lidar"
 #define MODALITY_METADATA "metadata"
 
 typedef struct

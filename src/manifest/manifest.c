@@ -20,8 +20,8 @@ enum
 };
 
 static const char *const schema[]
-    = { "sql/core.sql", "sql/sources.sql", "sql/terrain.sql", "sql/locate.sql", "sql/imagery.sql",
-        "sql/crop.sql", "sql/split.sql",   "sql/export.sql",  "sql/views.sql" };
+    = { "sql/core.sql",    "sql/sources.sql", "sql/terrain.sql", "sql/locate.sql", "sql/census.sql",
+        "sql/imagery.sql", "sql/crop.sql",    "sql/split.sql",   "sql/export.sql", "sql/views.sql" };
 
 static void
 finalize (gpointer statement)

@@ -92,6 +92,9 @@ const Setting setting_table[] = {
   ROW ("heading.north", CHOICE, heading_north, "grid", LOCATE | EXPORT, .choices = "grid, true"),
   ROW ("lidar.mounting", TEXT, lidar_mounting, "", LOCATE, .check = check_mounting),
 
+  ROW ("dust.class", INTEGER, dust_class, "9", LOCATE, .max = 255),
+  ROW ("dust.threshold", REAL, dust_threshold_percent, "1", LOCATE, .max = 100, .unit = "%"),
+
   ROW ("split.ratios", TEXT, split_ratios, "70/10/20", SPLIT, .check = check_ratios),
   ROW ("split.balance", TEXT, split_balance, "season,terrain", SPLIT, .check = split_check_balance),
   ROW ("split.group", CHOICE, split_group, "cell", SPLIT, .choices = "cell, drive, day, sequence"),

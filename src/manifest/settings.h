@@ -23,6 +23,9 @@ typedef struct
   double locate_max_gap_s;
   const char *heading_north, *lidar_mounting;
 
+  gint64 dust_class;
+  double dust_threshold_percent;
+
   const char *split_ratios, *split_balance, *split_group, *split_pin;
   double split_cell_m, split_buffer_m, test_max_gnss_offset_m;
 } Settings;

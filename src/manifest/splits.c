@@ -119,13 +119,18 @@ manifest_put_group_split (Manifest *manifest, const char *grouping, const char *
 }
 
 gboolean
-manifest_publish_assignments (Manifest *manifest, const char *remarks, GError **error)
+manifest_put_remarks (Manifest *manifest, const char *remarks, GError **error)
 {
-  return db_run (manifest, error, "UPDATE generation SET remarks = ? WHERE id = " IN_FORCE, "t", remarks)
-         && db_run (manifest, error,
-                    "UPDATE assignment SET standing = ? WHERE generation_id = " IN_FORCE " AND standing = ?"
-                    " AND scene_id NOT IN (SELECT scene_id FROM located)",
-                    "bb", STANDING_LAPSED, STANDING_KEPT)
+  return db_run (manifest, error, "UPDATE generation SET remarks = ? WHERE id = " IN_FORCE, "t", remarks);
+}
+
+gboolean
+manifest_publish_assignments (Manifest *manifest, GError **error)
+{
+  return db_run (manifest, error,
+                 "UPDATE assignment SET standing = ? WHERE generation_id = " IN_FORCE " AND standing = ?"
+                 " AND scene_id NOT IN (SELECT scene_id FROM located)",
+                 "bb", STANDING_LAPSED, STANDING_KEPT)
          && db_script (manifest, "DELETE FROM scene_split", error)
          && db_run (manifest, error,
                     "INSERT INTO scene_split SELECT scene_id, split, test_buffered FROM assignment AS a"

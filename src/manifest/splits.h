@@ -55,4 +55,7 @@ gboolean manifest_put_group_split (Manifest *manifest, const char *grouping, con
                                    GError **error);
 
 /* Once the assignments and withholdings are in: lets removed scenes lapse, and shows the outcome in the views. */
-gboolean manifest_publish_assignments (Manifest *manifest, const char *remarks, GError **error);
+gboolean manifest_publish_assignments (Manifest *manifest, GError **error);
+
+/* The warnings of this run, one a line. */
+gboolean manifest_put_remarks (Manifest *manifest, const char *remarks, GError **error);

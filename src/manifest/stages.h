@@ -40,6 +40,7 @@ gboolean manifest_finish_stage (Manifest *manifest, Stage stage, GError **error)
 #define REASON_OVERLAP "overlaps another split"
 #define REASON_UNFIT_FOR_TEST "pose not good enough for test"
 #define REASON_DUPLICATE "duplicate"
+#define REASON_FAULTY "faulty frame"
 
 /* `detail` is exported, so it holds no local path. It may be NULL. */
 gboolean manifest_withhold (Manifest *manifest, Stage stage, const char *scene_id, const char *reason,

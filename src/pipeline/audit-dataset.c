@@ -1,5 +1,4 @@
 #include "base/error.h"
-#include "formats/layout.h"
 #include "manifest/files.h"
 #include "manifest/scenes.h"
 #include "manifest/settings.h"

@@ -3,19 +3,15 @@
 #include "base/error.h"
 #include "base/image.h"
 
-enum
-{
-  POINT_BYTES = 4 * sizeof (float)
-};
-
 gboolean
 shape_check (const FileRecord *file, const char *path, const Settings *settings, GError **error)
 {
   if (g_str_equal (file->modality, MODALITY_LIDAR))
-    return file->size % POINT_BYTES == 0 || fail (error, "its size is no multiple of %d bytes, a point's", POINT_BYTES);
+    return file->size % SWEEP_POINT_BYTES == 0 || file->withheld
+           || fail (error, "its size is no multiple of %d bytes, a point's", SWEEP_POINT_BYTES);
 
   gboolean is_crop = g_str_equal (file->modality, MODALITY_AERIAL);
-  if (!is_crop && !g_str_has_prefix (file->modality, "cameras/"))
+  if (!is_crop && !g_str_has_prefix (file->modality, MODALITY_CAMERAS))
     return TRUE;
   g_autofree char *bytes = NULL;
   gsize size;

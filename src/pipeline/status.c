@@ -93,7 +93,8 @@ pipeline_status (Manifest *manifest, const Context *context, Status *status, GEr
   g_autoptr (FileList) files = manifest_list_files (manifest, NULL, error);
   status->sources = files ? manifest_list_sources (manifest, error) : NULL;
   status->scenes = status->sources ? manifest_load_scenes (manifest, SCENES_ALL, error) : NULL;
-  if (!status->scenes || !pipeline_standings (manifest, status->standings, error))
+  if (!status->scenes || !pipeline_standings (manifest, status->standings, error)
+      || !manifest_load_class_tables (manifest, status->scenes, &status->statistics, error))
     return FALSE;
   count_scenes_and_files (status, files);
   status->lost = pipeline_count_losses (manifest, files, context);
@@ -103,6 +104,7 @@ pipeline_status (Manifest *manifest, const Context *context, Status *status, GEr
 void
 status_clear (Status *status)
 {
+  class_tables_clear (&status->statistics);
   g_clear_pointer (&status->sources, source_list_free);
   g_clear_pointer (&status->scenes, scene_set_free);
   g_clear_pointer (&status->withheld, g_array_unref);

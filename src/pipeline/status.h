@@ -3,6 +3,7 @@
 
 #include "base/context.h"
 #include "base/scene.h"
+#include "manifest/class-tables.h"
 #include "manifest/sources.h"
 #include "manifest/stages.h"
 
@@ -34,6 +35,7 @@ typedef struct
   guint64 eligible;   /* scenes that are not withheld */
   GArray *withheld;   /* a Tally for each reason */
   GArray *modalities; /* a Tally for each, of the eligible scenes that have it */
+  ClassTables statistics;
   guint64 files, bytes, lost;
 } Status;
 

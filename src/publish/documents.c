@@ -77,7 +77,10 @@ describe_modality (const char *modality)
     return "aerial crops";
   if (g_str_equal (modality, MODALITY_LIDAR))
     return "sweeps: float32 x, y, z, intensity";
-  return g_str_has_prefix (modality, "cameras/") ? "camera images" : "annotations";
+  if (g_str_equal (modality, MODALITY_LABELS))
+    return "files of point labels: a uint8 for each point";
+  return g_str_equal (modality, MODALITY_BOXES) ? "files of boxes: class height width length x y z angle"
+                                                : "camera images";
 }
 
 static void

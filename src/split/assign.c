@@ -14,8 +14,8 @@ is_unfit_for_test (const Roster *roster, guint row)
 }
 
 /* Takes in the split that a table gives a scene, and lets the scene lapse if it cannot stay. */
-static gboolean
-review (Roster *roster, guint row, gboolean override_given, GError **error)
+static void
+review (Roster *roster, guint row, gboolean override_given)
 {
   const Scene *scene = &roster->set->scenes[row];
   Assignment *assignment = &roster->assignments[row];
@@ -25,11 +25,6 @@ review (Roster *roster, guint row, gboolean override_given, GError **error)
       assignment->standing = STANDING_WAITING;
       assignment->overrides = TRUE;
     }
-  else if (scene->split && given == SPLIT_NONE && !assignment->overrides)
-    return fail (error,
-                 "scene %s: its table gives the split \"%s\", which is not train, dev or test; correct the table, or "
-                 "run `gooseprep split --reassign`",
-                 scene->scene_id, scene->split);
 
   if (assignment->standing <= STANDING_WAITING && !assignment->overrides)
     {
@@ -42,7 +37,6 @@ review (Roster *roster, guint row, gboolean override_given, GError **error)
   gboolean unfit = assignment->split == SPLIT_TEST && !assignment->given && is_unfit_for_test (roster, row);
   if (assignment->standing == STANDING_KEPT && (unfit || !roster_takes_part (roster, row)))
     assignment->standing = STANDING_LAPSED;
-  return TRUE;
 }
 
 static void
@@ -279,8 +273,7 @@ assign_scenes (Roster *roster, GHashTable *remembered, gboolean override_given, 
   if (!verdict)
     return NULL;
   for (guint row = 0; row < roster->count; row++)
-    if (!review (roster, row, override_given, error))
-      return NULL;
+    review (roster, row, override_given);
 
   g_autoptr (OverlapIndex) index = roster_index (roster, roster->reach_px);
   admit_given (roster, verdict, index);

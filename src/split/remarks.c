@@ -1,5 +1,8 @@
 #include "split/remarks.h"
 
+#include "manifest/class-tables.h"
+#include "manifest/scenes.h"
+
 enum
 {
   REASSIGN_ABOVE_PP = 5,
@@ -173,9 +176,10 @@ explain_by_values (const Review *review, GPtrArray *reasons)
   balance_gaps (balance, review->tally, gaps_pp);
   for (guint column = 1; column < balance->columns && reasons->len < MAX_REASONS; column++)
     {
-      gboolean missed = !balance->column[column].follows_overall;
+      gboolean missed = FALSE;
       for (Split split = 0; split < SPLIT_COUNT; split++)
-        missed |= fabs (gaps_pp[split * balance->columns + column]) > BALANCE_TOLERANCE_PP;
+        missed |= !isnan (balance->column[column].stated[split])
+                  || fabs (gaps_pp[split * balance->columns + column]) > BALANCE_TOLERANCE_PP;
       char *reason = missed ? explain_value (review, column) : NULL;
       if (reason)
         g_ptr_array_add (reasons, reason);
@@ -240,4 +244,39 @@ remarks_on_split (const Roster *roster, const Verdict *verdict, gboolean afresh)
       remark_on_balance (&review, afresh);
     }
   return g_string_free (review.text, FALSE);
+}
+
+static void
+name_lacking_classes (const ClassTables *tables, TableKind kind, GString *text)
+{
+  const ClassTable *table = &tables->tables[kind];
+  for (Split split = 0; split < SPLIT_COUNT; split++)
+    {
+      g_autoptr (GString) names = g_string_new (NULL);
+      for (guint i = 0; i < table->rows->len; i++)
+        {
+          const ClassRow *row = table->rows->pdata[i];
+          if (row->counts[split] == 0)
+            g_string_append_printf (names, "%s%s", names->len ? ", " : "", row->name);
+        }
+      if (names->len && class_table_has_split (&tables->tables[TABLE_SENSORS], split))
+        g_string_append_printf (text, "%s has no %s of the %s %s\n", split_name (split), table->unit, table->category,
+                                names->str);
+    }
+}
+
+char *
+remarks_on_classes (Manifest *manifest, GError **error)
+{
+  if (settings_have_map (manifest_settings (manifest)))
+    return g_strdup ("");
+  g_autoptr (SceneSet) set = manifest_load_scenes (manifest, SCENES_KEPT, error);
+  g_auto (ClassTables) tables = { 0 };
+  if (!set || !manifest_load_class_tables (manifest, set, &tables, error))
+    return NULL;
+  GString *text = g_string_new (NULL);
+  name_lacking_classes (&tables, TABLE_POINTS, text);
+  name_lacking_classes (&tables, TABLE_BOXES, text);
+  name_lacking_classes (&tables, TABLE_SENSORS, text);
+  return g_string_free (text, FALSE);
 }

@@ -224,10 +224,14 @@ split_scenes (Manifest *manifest, const Context *context, const SplitOptions *op
   if (!choose_basis (&run, error) || !decide (&run, context->threads, error))
     return FALSE;
 
-  g_autofree char *remarks = remarks_on_split (run.roster, run.verdict, started_afresh (&run));
   if (!manifest_begin (manifest, error) || !open_generation (&run, error)
       || !manifest_release (manifest, STAGE_SPLIT, NULL, error) || !record_scenes (&run, error)
-      || !record_groups (&run, error) || !manifest_publish_assignments (manifest, remarks, error)
+      || !record_groups (&run, error) || !manifest_publish_assignments (manifest, error))
+    return FALSE;
+  g_autofree char *on_split = remarks_on_split (run.roster, run.verdict, started_afresh (&run));
+  g_autofree char *on_classes = remarks_on_classes (manifest, error),
+                  *remarks = g_strconcat (on_split, on_classes, NULL);
+  if (!on_classes || !manifest_put_remarks (manifest, remarks, error)
       || !manifest_finish_stage (manifest, STAGE_SPLIT, error) || !manifest_commit (manifest, error))
     return FALSE;
   note_outcome (&run, context);

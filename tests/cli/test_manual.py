@@ -19,6 +19,8 @@ def test_each_command_has_an_example_and_a_page_with_its_options(commands):
         assert re.search(rf"Example:\n  gooseprep .*\b{command}\b", usage)
         assert f".It Cm {command} " in (TOP / "man/gooseprep.1").read_text()
         page = (TOP / f"man/gooseprep-{command}.1").read_text()
+        if command == "inspect":
+            page += (TOP / "man/gooseprep-ingest.1").read_text()
         for option in set(re.findall(r"^ +(?:-\w, )?--([a-z-]+)", usage, re.MULTILINE)):
             assert option in ("help", "dataset", "jobs", "quiet") or f"Fl -{option}" in page, f"{command} --{option}"
 

@@ -139,13 +139,6 @@ def test_a_given_split_without_flags_gets_true_ones(dataset):
     assert outcome(dataset).test_buffered.tolist() == [0, 0, 1]
 
 
-def test_an_unknown_split_name_is_refused_until_it_is_overridden(dataset):
-    ingest(dataset, islands([2, 2], split="fold1"))
-    assert '"fold1", which is not train, dev or test' in dataset.refuses("split")
-    dataset("split", "--reassign")
-    check_rules(outcome(dataset))
-
-
 @pytest.mark.parametrize("setting, undo, example", [
     ("split.buffer=50", "split.buffer=", "would be nearer than split.buffer"),
     ("split.cell=10000", "split.cell=", "cell 69_532 would hold both"),

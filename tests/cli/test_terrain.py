@@ -156,3 +156,12 @@ def test_a_map_that_is_cut_or_has_no_ways_is_refused(dataset, tmp_path):
     assert "cut.osm" in dataset.refuses("ingest", tmp_path / "cut.osm")
     assert "no line with a highway" in \
         dataset.refuses("ingest", osm(tmp_path / "wet.osm", [({"waterway": "ditch"}, [(0, 0), (9, 0)])]))
+
+
+def test_status_counts_the_points_of_gooses_labels_by_class(dataset, tmp_path):
+    files = {**sweep(0, [ASPHALT]), **sweep(1, [TREE])}
+    terrains(dataset, write_zip(tmp_path / "goose.zip", files), scene_table(tmp_path / "t.csv", [(0, 0)] * 2))
+    way = np.count_nonzero(np.frombuffer(files[name("labels", 0, "goose.label")], "<u2") == ASPHALT)
+    statistics = dataset.json("status")["statistics"]
+    assert [{label: row["total"] for label, row in table.items()} for table in statistics.values()] == [
+        {"low_grass": 20000 - 2 * way, "asphalt": way, "tree_trunk": way}, {"ground": 20000 - way, "obstacle": way}]

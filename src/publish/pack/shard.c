@@ -14,7 +14,6 @@
 
 enum
 {
-  POINT_BYTES = 4 * sizeof (float),
   NPY_HEADER_BYTES = 128,
 };
 
@@ -34,16 +33,23 @@ append_escaped (GString *name, const char *text, gboolean keep_upper_case)
       g_string_append_printf (name, "%%%02x", (guchar)*c);
 }
 
+static gboolean
+is_array (const FileRecord *file)
+{
+  return g_str_equal (file->modality, MODALITY_LIDAR) || g_str_equal (file->modality, MODALITY_LABELS);
+}
+
 /* A camera goes by its own name, unless another member has that. */
 static char *
 field_of (const FileRecord *file)
 {
-  if (g_str_equal (file->modality, MODALITY_LIDAR))
-    return g_strdup ("lidar.npy");
+  if (is_array (file))
+    return g_strconcat (file->modality, ".npy", NULL);
   g_autofree char *name = g_strdelimit (g_strdup (file->modality), "/", '_');
-  gboolean is_camera = g_str_has_prefix (file->modality, "cameras/") && !g_str_has_prefix (name, "cameras_aerial");
+  gboolean is_camera
+      = g_str_has_prefix (file->modality, MODALITY_CAMERAS) && !g_str_has_prefix (name, "cameras_aerial");
   GString *field = g_string_new (NULL);
-  append_escaped (field, name + (is_camera ? strlen ("cameras/") : 0), FALSE);
+  append_escaped (field, name + (is_camera ? strlen (MODALITY_CAMERAS) : 0), FALSE);
   return g_string_free (g_string_append (field, strrchr (file->path, '.')), FALSE);
 }
 
@@ -208,13 +214,15 @@ add_file (Tar *tar, const FileRecord *file, GError **error)
   g_autofree char *bytes = NULL, *field = field_of (file);
   if (!read_checked (tar, file, &bytes, error))
     return FALSE;
-  if (!g_str_equal (file->modality, MODALITY_LIDAR))
+  if (!is_array (file))
     return add_member (tar, field, NULL, 0, bytes, file->size, error);
 
   /* NumPy's format 1.0: a signature, the length of the description, and the description, padded with spaces. */
   char header[NPY_HEADER_BYTES + 1] = { '\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, NPY_HEADER_BYTES - 10, 0 };
+  gboolean is_sweep = g_str_equal (file->modality, MODALITY_LIDAR);
   g_autofree char *description = g_strdup_printf (
-      "{'descr': '<f4', 'fortran_order': False, 'shape': (%" G_GUINT64_FORMAT ", 4), }", file->size / POINT_BYTES);
+      "{'descr': '%s', 'fortran_order': False, 'shape': (%" G_GUINT64_FORMAT ",%s), }", is_sweep ? "<f4" : "|u1",
+      is_sweep ? file->size / SWEEP_POINT_BYTES : file->size, is_sweep ? " 4" : "");
   g_snprintf (header + 10, sizeof header - 10, "%-*s\n", NPY_HEADER_BYTES - 11, description);
   return add_member (tar, field, header, NPY_HEADER_BYTES, bytes, file->size, error);
 }

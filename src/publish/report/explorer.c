@@ -7,14 +7,14 @@
 #include "geo/projection.h"
 #include "manifest/files.h"
 #include "manifest/settings.h"
+#include "publish/report/explorer-frames.h"
 #include "publish/report/page.h"
 #include "publish/report/previews.h"
+#include "publish/report/selection.h"
 #include "publish/report/statistics.h"
 
 #include <math.h>
 #include <string.h>
-
-#define CAMERA_PREFIX "cameras/"
 
 enum
 {
@@ -87,16 +87,21 @@ describe_scene (const Explorer *explorer, const Scene *scene, json_object *entry
   json_add_array (entry, "facts");
   json_object *labels = json_add_object (entry, "labels");
   json_set_text (labels, "split", group);
-  json_set_text (labels, "season", scene->season);
-  json_set_text (labels, "terrain", scene->terrain);
-  json_set_text (labels, "drive", scene->drive);
+  const Settings *settings = manifest_settings (explorer->manifest);
+  for (const char *const *name = selection_strata (settings); *name; name++)
+    {
+      const char *value = scene_set_spell (explorer->findings->set, scene, *name, &(Numeral){ 0 });
+      json_set_text (labels, *name, value && *value ? value : NULL);
+    }
 
   add_text_fact (entry, "split", group);
-  add_text_fact (entry, "drive", scene->drive);
+  add_text_fact (entry, settings_have_map (settings) ? "drive" : "sequence", scene->drive);
   add_text_fact (entry, "date",
                  scene->timestamp_ns == SCENE_UNKNOWN ? scene->date : utc_date_time (scene->timestamp_ns).text);
-  if (settings_have_map (manifest_settings (explorer->manifest)))
+  if (settings_have_map (settings))
     add_place_facts (entry, scene, explorer->findings);
+  else
+    explorer_add_frame_facts (entry, explorer->findings->set, scene);
   if (g_strcmp0 (scene->lidar_frame, "sensor") == 0)
     add_text_fact (entry, "sweep", "in the sensor’s frame, and drawn as if that were the vehicle’s");
   if (scene->withheld_reason)
@@ -142,7 +147,8 @@ typedef struct
 {
   json_object *entry;
   char *modality, *path;
-  char *name; /* by numbers, since ids and cameras may have any name */
+  char *labels_path; /* of a sweep that has labels */
+  char *name;        /* by numbers, since ids and cameras may have any name */
   guint width, height;
   GError *trouble;
 } Asset;
@@ -153,6 +159,7 @@ clear_asset (gpointer data)
   Asset *asset = data;
   g_free (asset->modality);
   g_free (asset->path);
+  g_free (asset->labels_path);
   g_free (asset->name);
   g_clear_error (&asset->trouble);
 }
@@ -181,16 +188,22 @@ list_assets (const Explorer *explorer, guint number, json_object *entry, GArray 
   g_autoptr (FileList) list = manifest_list_scene_files (explorer->manifest, scene->scene_id, error);
   if (!list)
     return FALSE;
+  g_autofree char *labels_path = NULL; /* which comes before the sweep's */
   for (gsize i = 0; i < list->count; i++)
     {
       const FileRecord *file = &list->files[i];
+      if (g_str_equal (file->modality, MODALITY_LABELS))
+        labels_path = manifest_file_path (explorer->manifest, file);
+      if (g_str_equal (file->modality, MODALITY_BOXES))
+        explorer_add_boxes (entry, explorer->manifest, file);
       gboolean is_sweep = g_str_equal (file->modality, MODALITY_LIDAR);
       gboolean is_crop = g_str_equal (file->modality, MODALITY_AERIAL);
       if (is_crop ? !explorer->crops_are_current && !file->source_id
-                  : !is_sweep && !g_str_has_prefix (file->modality, CAMERA_PREFIX))
+                  : !is_sweep && !g_str_has_prefix (file->modality, MODALITY_CAMERAS))
         continue;
-      Asset asset = { entry, g_strdup (file->modality), manifest_file_path (explorer->manifest, file),
-                      .name = g_strdup_printf ("scenes/%u-%zu.%s", number, i, is_sweep ? "js" : "jpg") };
+      Asset asset
+          = { entry, g_strdup (file->modality), manifest_file_path (explorer->manifest, file), g_strdup (labels_path),
+              .name = g_strdup_printf ("scenes/%u-%zu.%s", number, i, is_sweep ? "js" : "jpg") };
       g_array_append_val (assets, asset);
     }
   return TRUE;
@@ -201,6 +214,7 @@ typedef struct
   GArray *assets;
   ReportFolder *folder;
   Progress *progress;
+  gboolean by_label;
 } PreviewWork;
 
 static gboolean
@@ -211,7 +225,8 @@ write_preview (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **
   progress_advance (work->progress, 1);
   if (g_str_equal (asset->modality, MODALITY_LIDAR))
     {
-      g_autoptr (GString) script = preview_sweep (asset->path, asset->name, &asset->trouble);
+      g_autoptr (GString) script
+          = preview_sweep (asset->path, work->by_label, asset->labels_path, asset->name, &asset->trouble);
       return !script || report_folder_put (work->folder, asset->name, script->str, script->len, error);
     }
 
@@ -232,10 +247,10 @@ link_asset (const Asset *asset, const Context *context)
       context_warn (context, "%s; the report goes without it, and `verify` says what to do", asset->trouble->message);
       add_text_fact (asset->entry, asset->modality, "could not be read");
     }
-  else if (g_str_has_prefix (asset->modality, CAMERA_PREFIX))
+  else if (g_str_has_prefix (asset->modality, MODALITY_CAMERAS))
     {
       json_object *camera = json_append_object (json_object_object_get (asset->entry, "cameras"));
-      json_set_text (camera, "name", asset->modality + strlen (CAMERA_PREFIX));
+      json_set_text (camera, "name", asset->modality + strlen (MODALITY_CAMERAS));
       json_set_text (camera, "file", asset->name);
       json_set_integer (camera, "width", asset->width);
       json_set_integer (camera, "height", asset->height);
@@ -256,7 +271,8 @@ add_previews (const Explorer *explorer, json_object *entries, ReportFolder *fold
   g_array_sort (assets, compare_assets);
 
   g_autoptr (Progress) progress = progress_start (context, "making previews", assets->len);
-  if (!parallel_for (context->threads, assets->len, write_preview, &(PreviewWork){ assets, folder, progress }, error))
+  PreviewWork work = { assets, folder, progress, !settings_have_map (manifest_settings (explorer->manifest)) };
+  if (!parallel_for (context->threads, assets->len, write_preview, &work, error))
     return FALSE;
   g_clear_pointer (&progress, progress_finish);
   for (guint i = 0; i < assets->len; i++)
@@ -280,20 +296,22 @@ json_object *
 explorer_add_to_page (const Explorer *explorer, json_object *page, json_object *map_part, ReportFolder *folder,
                       const Context *context, GError **error)
 {
-  static const char *const filters[] = { "split", "season", "terrain", "drive" };
   const Settings *settings = manifest_settings (explorer->manifest);
   g_autoptr (Projection) projection = projection_new (settings->crs, error);
   if (!projection)
     return NULL;
 
   json_object *part = page_add_part (page, "explorer", NULL);
-  json_set_text (part, "view", "aerial");
+  json_set_text (part, "view", settings_have_map (settings) ? "aerial" : "classes");
+  if (!settings_have_map (settings))
+    explorer_add_classes (part, settings);
   json_set_integer (part, "size_px", settings->crop_size_px);
   json_set_real (part, "gsd_m", settings->crop_gsd_m, -1);
   json_set_text (part, "credit", explorer->imagery_credit);
   json_object *names = json_add_array (part, "filters"), *entries = json_add_array (part, "scenes");
-  for (gsize i = 0; i < G_N_ELEMENTS (filters); i++)
-    json_object_array_add (names, json_text (filters[i]));
+  json_object_array_add (names, json_text ("split"));
+  for (const char *const *name = selection_strata (settings); *name; name++)
+    json_object_array_add (names, json_text (*name));
   for (guint i = 0; i < explorer->scenes->len; i++)
     {
       json_object *entry = json_append_object (entries);

@@ -9,7 +9,7 @@
 
 static const char *const scripts[] = {
   PAGE_FOLDER "page.js",     PAGE_FOLDER "charts.js", PAGE_FOLDER "map.js",
-  PAGE_FOLDER "explorer.js", PAGE_FOLDER "aerial.js",
+  PAGE_FOLDER "explorer.js", PAGE_FOLDER "aerial.js", PAGE_FOLDER "classes.js",
 };
 
 static json_object *text_from (const char *format, va_list arguments) G_GNUC_PRINTF (1, 0);

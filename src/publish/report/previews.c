@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/image.h"
+#include "base/modality.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,7 +10,6 @@
 enum
 {
   JPEG_QUALITY = 82,
-  POINT_BYTES = 4 * sizeof (float),
   SQUARE_CM = 30,
   REACH_CM = 16000, /* beyond the edge of a crop of the usual size, wherever the vehicle is in it */
   SQUARES = 2 * REACH_CM / SQUARE_CM + 1,
@@ -63,6 +63,7 @@ preview_clear (Preview *preview)
 typedef struct
 {
   gint16 x_cm, y_cm, z_cm;
+  gint16 label;
 } TopPoint;
 
 static int
@@ -72,17 +73,18 @@ compare_heights (gconstpointer a, gconstpointer b)
 }
 
 static GArray *
-highest_points (const char *data, gsize count)
+highest_points (const char *data, const guint8 *labels, gsize count)
 {
   GArray *points = g_array_new (FALSE, FALSE, sizeof (TopPoint));
   g_autofree guint *numbers = g_new0 (guint, SQUARES * SQUARES); /* of each square's point, from 1 */
   for (gsize i = 0; i < count; i++)
     {
       float m[3];
-      memcpy (m, data + i * POINT_BYTES, sizeof m);
+      memcpy (m, data + i * SWEEP_POINT_BYTES, sizeof m);
       if (!(fabsf (m[0]) * 100 < REACH_CM && fabsf (m[1]) * 100 < REACH_CM && fabsf (m[2]) * 100 < REACH_CM))
         continue;
-      TopPoint point = { (gint16)lrintf (m[0] * 100), (gint16)lrintf (m[1] * 100), (gint16)lrintf (m[2] * 100) };
+      TopPoint point = { (gint16)lrintf (m[0] * 100), (gint16)lrintf (m[1] * 100), (gint16)lrintf (m[2] * 100),
+                         (gint16)(labels ? labels[i] : -1) };
       guint *number = &numbers[(point.y_cm + REACH_CM) / SQUARE_CM * SQUARES + (point.x_cm + REACH_CM) / SQUARE_CM];
       if (*number == 0)
         *number = g_array_append_val (points, point)->len;
@@ -93,16 +95,32 @@ highest_points (const char *data, gsize count)
   return points;
 }
 
-GString *
-preview_sweep (const char *path, const char *name, GError **error)
+static GString *
+script_of (const GArray *points, gboolean by_label, const char *name)
 {
-  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
-  if (!file)
-    return NULL;
-  g_autoptr (GArray) points
-      = highest_points (g_mapped_file_get_contents (file), g_mapped_file_get_length (file) / POINT_BYTES);
-  g_autofree char *base64 = g_base64_encode ((const guchar *)points->data, points->len * sizeof (TopPoint));
+  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (gint16));
+  for (guint i = 0; i < points->len; i++)
+    {
+      TopPoint point = g_array_index (points, TopPoint, i);
+      const gint16 triple[] = { point.x_cm, point.y_cm, (gint16)(by_label ? point.label : point.z_cm) };
+      g_array_append_vals (values, triple, G_N_ELEMENTS (triple));
+    }
+  g_autofree char *base64 = g_base64_encode ((const guchar *)values->data, values->len * sizeof (gint16));
   GString *script = g_string_new (NULL);
   g_string_printf (script, "sweepLoaded(\"%s\", \"%s\");\n", name, base64);
   return script;
+}
+
+GString *
+preview_sweep (const char *path, gboolean by_label, const char *labels_path, const char *name, GError **error)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
+  g_autoptr (GMappedFile) labels = file && labels_path ? g_mapped_file_new (labels_path, FALSE, error) : NULL;
+  if (!file || (labels_path && !labels))
+    return NULL;
+  gsize count = g_mapped_file_get_length (file) / SWEEP_POINT_BYTES;
+  const char *classes
+      = labels && g_mapped_file_get_length (labels) == count ? g_mapped_file_get_contents (labels) : NULL;
+  g_autoptr (GArray) points = highest_points (g_mapped_file_get_contents (file), (const guint8 *)classes, count);
+  return script_of (points, by_label, name);
 }

@@ -24,6 +24,7 @@ typedef struct
   const Settings *settings;
   const ReportOptions *options;
   const Context *context;
+  const ClassTables *classes;
   const Findings *findings;
   const Groups *groups;
   const GPtrArray *explored;
@@ -187,6 +188,7 @@ add_explorer (const Report *report, GError **error)
   if (!part)
     return FALSE;
 
+  const char *const *strata = selection_strata (report->settings);
   Numeral shown = text_count (report->explored->len), all = text_count (report->findings->set->count);
   if (report->explored->len == report->findings->set->count)
     part_set_caption (part, "All %s scenes. N and P step through them.", all.text);
@@ -195,9 +197,9 @@ add_explorer (const Report *report, GError **error)
   else
     part_set_caption (part,
                       "A sample of %s of %s scenes%s, drawn with seed %" G_GINT64_FORMAT ": equally many from each "
-                      "combination of split, season and terrain, spread over its drives. N and P step through them.",
+                      "combination of split, %s and %s, spread over its %ss. N and P step through them.",
                       shown.text, all.text, report->predictions ? ", of those that have a prediction" : "",
-                      report->settings->seed);
+                      report->settings->seed, strata[0], strata[1], strata[2]);
   return TRUE;
 }
 
@@ -218,7 +220,10 @@ fill_page (Report *report, GError **error)
   if (report->explored->len > 0 && !add_explorer (report, error))
     return FALSE;
   page_begin_section (page, "leakage", "Leakage");
-  statistics_add_leakage (page, report->findings, report->groups);
+  if (settings_have_map (report->settings))
+    statistics_add_leakage (page, report->findings, report->groups);
+  page_begin_section (page, "classes", "Classes");
+  statistics_add_classes (page, report->classes);
   page_begin_section (page, "quality", "Quality");
   statistics_add_quality (page, set, report->groups);
   return TRUE;
@@ -296,12 +301,14 @@ report_write (Manifest *manifest, const ReportOptions *options, const Context *c
   g_autoptr (Groups) groups = groups_new (set, TRUE);
   g_autoptr (GPtrArray) explored = options->scene_ids
                                        ? selection_named (set, options->scene_ids, error)
-                                       : selection_sample (set, groups, predictions, options->sample, settings->seed);
-  if (!explored)
+                                       : selection_sample (set, groups, predictions, options->sample, settings);
+  g_auto (ClassTables) classes = { 0 };
+  if (!explored || !manifest_load_class_tables (manifest, set, &classes, error))
     return FALSE;
 
-  Report report
-      = { manifest, settings, options, context, .groups = groups, .explored = explored, .predictions = predictions };
+  Report report = {
+    manifest, settings, options, context, &classes, .groups = groups, .explored = explored, .predictions = predictions
+  };
   if (!analyse_and_write (report, set, path, error))
     return FALSE;
   *outcome = (ReportOutcome){ g_build_filename (path, PAGE_NAME, NULL), set->count, explored->len };

@@ -5,11 +5,20 @@
 
 #include <string.h>
 
+const char *const *
+selection_strata (const Settings *settings)
+{
+  static const char *const on_map[] = { "season", "terrain", "drive", NULL };
+  static const char *const of_frames[] = { "sensor", "dust", "sequence", NULL };
+  return settings_have_map (settings) ? on_map : of_frames;
+}
+
 typedef struct
 {
   const Scene *scene;
   guint group;
-  guint turn; /* how many of its kind come before it */
+  const void *strata[2]; /* their values */
+  guint turn;            /* how many of its kind come before it */
   guint64 draw;
 } Candidate;
 
@@ -37,8 +46,8 @@ interleave (GArray *candidates, gboolean by_drive)
     {
       Candidate *candidate = &g_array_index (candidates, Candidate, i);
       const Scene *scene = candidate->scene;
-      char *kind = g_strdup_printf ("%u %p %p %p", candidate->group, (const void *)scene->season,
-                                    (const void *)scene->terrain, by_drive ? (const void *)scene->drive : NULL);
+      char *kind = g_strdup_printf ("%u %p %p %p", candidate->group, candidate->strata[0], candidate->strata[1],
+                                    by_drive ? (const void *)scene->drive : NULL);
       candidate->turn = GPOINTER_TO_UINT (g_hash_table_lookup (turns, kind));
       g_hash_table_replace (turns, kind, GUINT_TO_POINTER (candidate->turn + 1));
     }
@@ -54,13 +63,21 @@ draw (const char *scene_id, gint64 seed)
 }
 
 GPtrArray *
-selection_sample (const SceneSet *set, const Groups *groups, GHashTable *among, guint size, gint64 seed)
+selection_sample (const SceneSet *set, const Groups *groups, GHashTable *among, guint size, const Settings *settings)
 {
+  const char *const *strata = selection_strata (settings);
+  Numeral unused;
   g_autoptr (GArray) candidates = g_array_sized_new (FALSE, FALSE, sizeof (Candidate), (guint)set->count);
   for (gsize row = 0; row < set->count; row++)
     if (!among || g_hash_table_contains (among, set->scenes[row].scene_id))
       {
-        Candidate candidate = { &set->scenes[row], groups->of_scene[row], 0, draw (set->scenes[row].scene_id, seed) };
+        const Scene *scene = &set->scenes[row];
+        Candidate candidate
+            = { scene,
+                groups->of_scene[row],
+                { scene_set_spell (set, scene, strata[0], &unused), scene_set_spell (set, scene, strata[1], &unused) },
+                0,
+                draw (scene->scene_id, settings->seed) };
         g_array_append_val (candidates, candidate);
       }
   g_array_sort (candidates, compare_turns);

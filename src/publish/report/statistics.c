@@ -164,6 +164,36 @@ statistics_add_leakage (json_object *page, const Findings *findings, const Group
 }
 
 static void
+add_class_table (json_object *page, const ClassTable *counts)
+{
+  json_object *table = page_add_table (page, counts->title);
+  table_add_column (table, counts->category);
+  for (Split split = 0; split < SPLIT_COUNT; split++)
+    if (class_table_has_split (counts, split))
+      table_add_column (table, split_name (split));
+  table_add_column (table, counts->unit);
+  table_add_column (table, "share");
+  for (guint i = 0; i < counts->rows->len; i++)
+    {
+      const ClassRow *row = counts->rows->pdata[i];
+      table_add_row (table, row->name);
+      for (Split split = 0; split < SPLIT_COUNT; split++)
+        if (class_table_has_split (counts, split))
+          table_add_count (table, (gint64)row->counts[split]);
+      table_add_count (table, (gint64)row->total);
+      table_add_text (table, "%.1f %%", 100.0 * (double)row->total / (double)counts->total);
+    }
+}
+
+void
+statistics_add_classes (json_object *page, const ClassTables *tables)
+{
+  for (TableKind kind = 0; kind < TABLE_COUNT; kind++)
+    if (tables->tables[kind].total > 0)
+      add_class_table (page, &tables->tables[kind]);
+}
+
+static void
 count_name (GTree *counts, const char *name)
 {
   g_tree_insert (counts, (gpointer)name, GSIZE_TO_POINTER (GPOINTER_TO_SIZE (g_tree_lookup (counts, name)) + 1));

@@ -2,6 +2,7 @@
  * nothing to show. */
 #pragma once
 
+#include "manifest/class-tables.h"
 #include "manifest/settings.h"
 #include "publish/report/findings.h"
 #include "publish/report/groups.h"
@@ -12,6 +13,9 @@ gboolean statistics_add_splits (json_object *page, const SceneSet *set, const Gr
 
 /* What each pair of splits shares, and the distances to the nearest training scene. */
 void statistics_add_leakage (json_object *page, const Findings *findings, const Groups *groups);
+
+/* Points, boxes and frames by class, for scenes that have labels. */
+void statistics_add_classes (json_object *page, const ClassTables *tables);
 
 /* Withheld scenes by reason, fix quality, GNSS offsets, and the time between drive and flight. */
 void statistics_add_quality (json_object *page, const SceneSet *set, const Groups *groups);

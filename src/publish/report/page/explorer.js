@@ -11,7 +11,7 @@ function sweepLoaded(file, base64) {
   awaitedSweeps.get(file)?.(new Int16Array(bytes.buffer));
 }
 
-// Resolves to x, y and z in centimetres, the lowest point first, or to null.
+// Resolves to x, y and z in centimetres (or x, y and the class), the lowest point first, or to null.
 function loadSweep(file) {
   return new Promise(resolve => {
     awaitedSweeps.set(file, resolve);

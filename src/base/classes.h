@@ -1,0 +1,36 @@
+/* The classes of labelled points and boxes. */
+#pragma once
+
+#include "base/text.h"
+
+enum
+{
+  CLASS_LIMIT = 256, /* a point's class is below this */
+  LIDARDUSTX_CLASSES = 29,
+  LIDARDUSTX_DUST = 9,
+  LIDARDUSTX_EARLY_CLASSES = 4, /* of its first release */
+  LIDARDUSTX_EARLY_DUST = 1,
+};
+
+typedef struct
+{
+  const char *name;
+  const char *merged; /* the wider class that holds it: ground, dust, obstacle, wall or other */
+} PointClass;
+
+typedef struct
+{
+  const PointClass *classes; /* by number */
+  guint count;
+} ClassScheme;
+
+ClassScheme classes_of_goose (void);
+
+/* The numbering in which dust has this number. It is empty if there is none. */
+ClassScheme classes_of_lidardustx (gint64 dust_class);
+
+/* One that the scheme lacks goes by its number, which is written into `scratch`. */
+PointClass classes_numbered (ClassScheme scheme, guint number, Numeral *scratch);
+
+/* LiDARDustX's class of this name, whatever its letter case, spaces and underscores; or NULL. */
+const PointClass *classes_of_box (const char *name);
