@@ -145,11 +145,17 @@ examples_generator_make_sample_SOURCES = \
 
 # Tests in C. tests/run runs these and all the others.
 
-check_PROGRAMS = $(unit_tests)
+check_PROGRAMS = $(unit_tests) tests/fuzz/replay
 TESTS = $(unit_tests)
 unit_tests = \
   tests/unit/test-gps-time tests/unit/test-image tests/unit/test-nearest tests/unit/test-number \
   tests/unit/test-overlap tests/unit/test-text
+
+tests_fuzz_replay_SOURCES = tests/fuzz/replay.c tests/fuzz/targets.c tests/fuzz/targets.h
+
+EXTRA_PROGRAMS = tests/fuzz/fuzzer
+tests_fuzz_fuzzer_SOURCES = tests/fuzz/targets.c
+tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer
 
 # The manual and the rest
 

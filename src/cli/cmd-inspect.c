@@ -160,8 +160,9 @@ static void
 print_track (json_object *track)
 {
   json_object *quality = member (track, "quality"), *north = member (track, "north");
-  printf ("  %s track%s%s: %s valid, %s without a fix\n", g_str_equal (text (track, "kind"), "ins") ? "INS" : "GNSS",
-          *text (track, "name") ? " " : "", text (track, "name"), count (track, "fixes").text,
+  printf ("  %s track%s%s: %s fix%s, rows without one: %s\n",
+          g_str_equal (text (track, "kind"), "ins") ? "INS" : "GNSS", *text (track, "name") ? " " : "",
+          text (track, "name"), count (track, "fixes").text, g_str_equal (count (track, "fixes").text, "1") ? "" : "es",
           count (track, "rows_without_fix").text);
   print_count (track, "repeated_times", "  left out for repeating a time");
   if (!quality)

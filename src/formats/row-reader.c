@@ -13,9 +13,8 @@ struct RowReader
   struct csv_parser parser;
   gboolean ended; /* the row */
   int count;
+  GString *text; /* the cells, each with its NUL */
   const char *cells[ROW_MAX_CELLS];
-  gsize used;
-  char text[INPUT_MAX_LINE_BYTES + ROW_MAX_CELLS]; /* the cells, each with its NUL */
 };
 
 RowReader *
@@ -23,6 +22,7 @@ row_reader_new (Input *input, char separator)
 {
   RowReader *rows = g_malloc (sizeof *rows);
   rows->input = input;
+  rows->text = g_string_new (NULL);
   csv_init (&rows->parser, CSV_REPALL_NL);
   csv_set_delim (&rows->parser, (unsigned char)separator);
   csv_set_blk_size (&rows->parser, 4096);
@@ -33,6 +33,7 @@ void
 row_reader_free (RowReader *rows)
 {
   csv_free (&rows->parser);
+  g_string_free (rows->text, TRUE);
   g_free (rows);
 }
 
@@ -57,10 +58,7 @@ add_cell (void *bytes, size_t size, void *data)
   if ((!size && csv_get_delim (&rows->parser) == ' ') || rows->count++ >= ROW_MAX_CELLS)
     return;
 
-  char *copy = memcpy (rows->text + rows->used, cell, size);
-  copy[size] = '\0';
-  rows->cells[rows->count - 1] = copy;
-  rows->used += size + 1;
+  g_string_append_c (g_string_append_len (rows->text, cell, (gssize)size), '\0');
 }
 
 static void
@@ -83,7 +81,7 @@ read_row (RowReader *rows, Row *row, GError **error)
 {
   *row = (Row){ .cells = rows->cells, .count = -1, .line = input_line_number (rows->input) + 1 };
   rows->count = 0;
-  rows->used = 0;
+  g_string_truncate (rows->text, 0);
   rows->ended = FALSE;
   for (gsize bytes = 0; !rows->ended;)
     {
@@ -108,7 +106,9 @@ read_row (RowReader *rows, Row *row, GError **error)
     }
   if (rows->count > ROW_MAX_CELLS)
     return fail_at_line (rows->input, error, "the row has more than the limit of %d cells", ROW_MAX_CELLS);
-  row->count = rows->count;
+  const char *cell = rows->text->str;
+  for (row->count = 0; row->count < rows->count; cell += strlen (cell) + 1)
+    rows->cells[row->count++] = cell;
   return TRUE;
 }
 
@@ -118,7 +118,7 @@ row_reader_next (RowReader *rows, Row *row, GError **error)
   do
     if (!read_row (rows, row, error))
       return FALSE;
-  while (row->count >= 0 && rows->used == (gsize)row->count);
+  while (row->count >= 0 && rows->text->len == (gsize)row->count);
   row->count = MAX (row->count, 0);
   return TRUE;
 }

@@ -53,14 +53,14 @@ fail_with_choices (const char *name, const char *problem, const GPtrArray *choic
 }
 
 static gboolean
-choose (const SourceList *list, const char *name, GPtrArray *chosen, GError **error)
+choose (const SourceList *list, const char *name, gboolean may_be_gone, GPtrArray *chosen, GError **error)
 {
   g_autofree char *shown = text_redact_url (name);
   g_autofree char *place = text_is_url (name) ? g_strdup (shown) : *name ? place_of_path (name) : g_strdup ("\n");
   g_autoptr (GPtrArray) there = select_sources (list, is_at, place);
   g_autoptr (GPtrArray) called = select_sources (list, is_called, name);
   g_autoptr (GPtrArray) all = select_sources (list, NULL, NULL);
-  if (there->len == 0 && called->len == 0)
+  if (there->len == 0 && called->len == 0 && !may_be_gone)
     return fail_with_choices (shown, "the dataset has no such source", all, error);
   if (there->len == 0 && called->len > 1)
     return fail_with_choices (shown, "several sources have that name", called, error);
@@ -80,8 +80,13 @@ ingest_remove (Manifest *manifest, const Context *context, const char *const *na
     return FALSE;
   g_autoptr (GPtrArray) chosen = g_ptr_array_new ();
   for (; *names; names++)
-    if (!choose (list, *names, chosen, error))
+    if (!choose (list, *names, manifest_resumes (manifest), chosen, error))
       return FALSE;
+  if (chosen->len == 0)
+    {
+      context_note (context, "remove: finished the removal that was stopped");
+      return TRUE;
+    }
 
   g_autoptr (Intake) intake = intake_new (manifest, context);
   if (!manifest_begin (manifest, error))

@@ -19,7 +19,7 @@ struct Manifest
   ManifestMode mode;
   int lock_fd;
   gint64 run_id; /* from the first manifest_begin on */
-  gboolean run_committed;
+  gboolean run_committed, resumes;
   GHashTable *statements;
   Spool *spool;
   gboolean spool_is_ours; /* to remove, since nothing in it is committed */

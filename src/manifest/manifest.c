@@ -96,11 +96,27 @@ create_schema (Manifest *manifest, GError **error)
   return TRUE;
 }
 
+/* A writer's last act is to leave the write-ahead log. */
+static gboolean
+take_over (Manifest *manifest, GError **error)
+{
+  gint64 resumes;
+  if (!db_integer (manifest, &resumes, error,
+                   "SELECT journal_mode = 'wal' AND command = ? FROM pragma_journal_mode, run ORDER BY id DESC", "t",
+                   manifest->command))
+    return FALSE;
+  manifest->resumes = resumes == 1;
+  return pending_finish (manifest, error);
+}
+
 static gboolean
 connect (Manifest *manifest, GError **error)
 {
   if (manifest->mode != MANIFEST_CREATE && !file_stamp (manifest->path, NULL))
     return errno == ENOENT ? fail_for_no_dataset (manifest, error) : fail_errno (error, "%s", manifest->path);
+  const char *written = manifest->mode == MANIFEST_CREATE ? manifest->dir : manifest->path;
+  if (manifest->mode != MANIFEST_READ && (access (manifest->dir, W_OK) < 0 || access (written, W_OK) < 0))
+    return fail (error, "%s: the dataset is read-only; allow writing to it, or work on a copy", manifest->dir);
   if (manifest->mode != MANIFEST_READ && !lock (manifest, error))
     return FALSE;
 
@@ -122,7 +138,7 @@ connect (Manifest *manifest, GError **error)
     case MANIFEST_READ:
       return db_script (manifest, "PRAGMA query_only = ON; BEGIN", error);
     case MANIFEST_WRITE:
-      return pending_finish (manifest, error);
+      return take_over (manifest, error);
     default:
       return create_schema (manifest, error);
     }
@@ -244,4 +260,10 @@ gboolean
 manifest_was_changed (const Manifest *manifest)
 {
   return manifest->run_committed;
+}
+
+gboolean
+manifest_resumes (const Manifest *manifest)
+{
+  return manifest->resumes;
 }

@@ -1,0 +1,76 @@
+"""seeds.py FOLDER: writes small valid inputs for each fuzz target into FOLDER/TARGET."""
+import gzip
+import sys
+from pathlib import Path
+
+import pose_logs
+import recordings
+
+RTKLIB = "% (lat/lon/height=WGS84/ellipsoidal)\n% ref pos : 48.0 11.0 500.0\n%  {} {} Q ns sdn(m) sde(m) sdu(m)\n{}\n"
+SCENE_COLUMNS = ("scene_id,split,timestamp_ns,date,season,terrain,trajectory_id,lat,lon,utm_e,utm_n,heading_deg,"
+                 "gnss_ins_offset_m,gt_px_x,gt_px_y,tile_utm_e0,tile_utm_n0,dop20_date,test_buffered,note\n")
+
+TEXTS = {
+    "boxes": ["Car 1.5 1.8 4.5 12.0 3.0 -1.0 0.5\n",
+              "class;height;width;length\r\nEngineering Vehicle;1,5;2;3;4;5;6;7e-1\r\n"],
+    "gpx": ['<?xml version="1.0"?><gpx><trk><trkseg><trkpt lat="48.1" lon="11.6"><time>2022-07-07T12:00:00.5Z</time>'
+            '<fix>dgps</fix></trkpt><trkpt lat="48.2" lon="11.6"/></trkseg></trk></gpx>'],
+    "kitti": ["49.01 8.43 116 0.03 0.01 -2.6 " + "0.5 " * 19 + "4 11 6 6 6\n2011-09-26 13:02:25.964389445\n"],
+    "label-table": ["scene_id,terrain,note\n1657197590365050227,paved,'=1\n",
+                    "Labels\n\nfrom;to;Terrain\n07.07.2022 12:00;2022-07-08T12:00:00+02:00;Unpaved\n"],
+    "member-name": ["lidar/val/2022-07-22_flight/2022-07-22_flight__0071_1658494234334310308_vls128.bin",
+                    "x/images/val/alice_scenario02/alice_scenario02_sequence07_0001_1697208276047079000_front.png",
+                    "drive/cameras/front/1657197590365050227.jpg", "drive/metadata/scenes.csv",
+                    "ls64/sequence_0114_000012_1690000000_123456.label"],
+    "metalink": ['<metalink xmlns="urn:ietf:params:xml:ns:metalink"><file name="a/32696_5328.tif"><size>71</size>'
+                 f'<hash type="sha-256">{"ab" * 32}</hash><url>http://127.0.0.1/a</url></file></metalink>'],
+    "ncom": [b"".join(pose_logs.ncom_packet(1342000000000 + 10 * i, channel=channel)
+                      for i, channel in enumerate((3, 0, 5, 16, 0)))],
+    "nmea": [pose_logs.rmc("235959.00", "070722") + pose_logs.gga("235959.00") + pose_logs.nmea("GNHDT,170.5,T")
+             + pose_logs.nmea("GNGST,235959.00,1,1,1,0,0.1,0.2,0.3") + "12.5 " + pose_logs.gga("000000.00", 5)
+             + pose_logs.nmea("GNZDA,000000.00,08,07,2022,,") + pose_logs.nmea("GNTHS,171.5,A")],
+    "novatel": [pose_logs.inspvax_ascii(10) + pose_logs.inspvax_ascii(11),
+                pose_logs.inspvax_binary(10) + pose_logs.inspvax_binary(11)],
+    "pose-table": ["timestamp_ns,lat,lon,heading_deg,fix_quality,accuracy_m\n1657197590365050227,48.1,11.6,90,fixed,.1\n",
+                   "\ufeffLog\r\n\r\nGPS Week;TOW (s);Latitude (deg);Longitude (deg);Yaw (rad)\r\n2219;1,5;48,1;11,6;1\r\n",
+                   'Date\tTime (UTC)\tLat\tLon\n07.07.2022\t"12:00:01.5"\t48°04\'30"N\t11.6\n',
+                   gzip.compress(b"Time (GPS s),Lat,Lon,GPS position mode\n1342000000.25,48.1,11.6,RTK Integer (6)\n")],
+    "predictions": ["scene_id,x,y,heading_deg\n1657197590365050227,1.5,2,3\n", "id;X (px);Y (px)\na;1,5;2\n"],
+    "rtklib": [RTKLIB.format("GPST", "latitude(deg) longitude(deg) height(m)", "2137 422922.000 48.1 11.6 500 1 9 1 1 1"),
+               RTKLIB.format("UTC", "latitude(d'\") longitude(d'\") height(m)",
+                             "2020/12/24 21:28:42.000 -0 04 30.1 11 38 42.0 500 2 9 1 1 1"),
+               RTKLIB.format("JST", "x-ecef(m) y-ecef(m) z-ecef(m)", "2137 1.5 4182000 861000 4722000 1 9 1 1 1"),
+               RTKLIB.format("GPST", "e-baseline(m) n-baseline(m) u-baseline(m)", "2137 1.5 10 20 1 1 9 1 1 1")],
+    "scene-table": [SCENE_COLUMNS + "1657197590365050227,val,1657197590365050227,2022-07-07,Summer,paved,1,48.1,11.6,"
+                    '693540.1,5330770.2,170.39,0.089,433,369,693453.4,5330844.0,24.08.2024,False,"a ""b"""\n',
+                    "Scenes\nScene ID;Latitude;Longitude;Split\na;48,1;11,6;Test\n;;;\n"],
+}
+
+
+def small_recordings():
+    r, times = recordings, recordings.ticks(1, 2)
+    camera = "/sensor/camera/surround/front"
+    yield (r.static_tf() + r.inverted_tf(times) + r.topic(r.LIDAR, lambda t: r.cloud(t, r.points_at(t)[:4]), times[:1])
+           + r.topic(f"{camera}/image_raw", lambda t: r.image(t, r.mosaic_at(t, (8, 8)), "bayer_rggb8"), times[:1])
+           + r.topic(f"{camera}/camera_info", lambda t: r.camera_info(t, 8, 8), times[:1]))
+    yield (r.topic("/fix", lambda t: r.fix(t, *r.lat_lon(r.vehicle(t))), times)
+           + r.topic("/imu", lambda t: r.imu(t, r.vehicle(t)), times))
+    yield r.topic("/odom", lambda t: r.odometry(t, r.vehicle(t)), times[:2])
+    yield r.topic("/ncom", lambda t: r.packet(t, "195.0.0.20", pose_logs.ncom_packet(1342529452000)), times[:2])
+
+
+def write(root):
+    for target in (*TEXTS, "ros1", "mcap", "rosbag2"):
+        (root / target).mkdir(parents=True, exist_ok=True)
+    for target, texts in TEXTS.items():
+        for number, text in enumerate(texts):
+            pose_logs.save(root / target, text, f"seed-{number}")
+    for number, recording in enumerate(small_recordings()):
+        recordings.write_ros1(root / f"ros1/seed-{number}", recording, ("none", "none", "lz4", "bz2")[number])
+        recordings.write_mcap(root / f"mcap/seed-{number}", recording, "zstd" * (number == 2), chunked=number > 1)
+        (root / f"rosbag2/seed-{number}").unlink(missing_ok=True)
+        recordings.write_db3(root / f"rosbag2/seed-{number}", recording)
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]))

@@ -1,0 +1,236 @@
+/* The fuzz targets, one for each format that gooseprep parses itself. FUZZ_TARGET in the environment names one.
+ *
+ * A reader may refuse any input, but then it has to say why; and what it hands on has to be fit for a manifest. */
+#include "targets.h"
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/utc.h"
+#include "formats/boxes.h"
+#include "formats/layout.h"
+#include "formats/predictions.h"
+#include "formats/scene-table.h"
+#include "net/metalink.h"
+
+#include <math.h>
+#include <string.h>
+
+extern const InputFormat format_gpx, format_kitti, format_label_table, format_mcap, format_ncom, format_nmea,
+    format_novatel, format_pose_table, format_ros1_bag, format_rosbag2_db3, format_rtklib, format_scene_table;
+
+static gboolean
+begin_track (Sink *sink G_GNUC_UNUSED, const TrackInfo *track, GError **error G_GNUC_UNUSED)
+{
+  g_assert_nonnull (track->name);
+  return TRUE;
+}
+
+static gboolean
+check_fix (Sink *sink G_GNUC_UNUSED, const Fix *fix, GError **error G_GNUC_UNUSED)
+{
+  g_assert_true (fabs (fix->lat) <= 90 && fabs (fix->lon) <= 180 && utc_is_plausible (fix->time_ns));
+  g_assert_true (isnan (fix->heading_true_deg) || (fix->heading_true_deg >= 0 && fix->heading_true_deg < 360));
+  g_assert_true (isnan (fix->accuracy_m) || (fix->accuracy_m >= 0 && isfinite (fix->accuracy_m)));
+  return TRUE;
+}
+
+static gboolean
+end_track (Sink *sink G_GNUC_UNUSED, guint64 rows_without_fix G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+  return TRUE;
+}
+
+static gboolean
+check_scenes (Sink *sink G_GNUC_UNUSED, const SceneSet *set, GError **error G_GNUC_UNUSED)
+{
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    g_assert_true (text_check_name (scene->scene_id, "id", NULL) && !(fabs (scene->lat) > 90));
+  return TRUE;
+}
+
+static gboolean
+check_label (Sink *sink G_GNUC_UNUSED, const Label *label, GError **error G_GNUC_UNUSED)
+{
+  g_assert_true (g_utf8_validate (label->name, -1, NULL) && g_utf8_validate (label->value, -1, NULL));
+  return TRUE;
+}
+
+static gboolean
+check_frame (Sink *sink G_GNUC_UNUSED, const Frame *frame, GError **error G_GNUC_UNUSED)
+{
+  g_assert_true (text_check_name (frame->scene_id, "id", NULL) && !strstr (frame->modality, "/.."));
+  sha256_of_bytes (frame->data, frame->size);
+  return TRUE;
+}
+
+static gboolean
+check_calibration (Sink *sink G_GNUC_UNUSED, const char *key, const double *values, gsize count,
+                   GError **error G_GNUC_UNUSED)
+{
+  g_assert_true (*key && (count == 0 || values));
+  return TRUE;
+}
+
+static gboolean
+check_mounting (Sink *sink G_GNUC_UNUSED, const Mounting *mounting, GError **error G_GNUC_UNUSED)
+{
+  g_assert_true (isfinite (mounting->translation_m[0]) && isfinite (mounting->rotation_xyzw[3]));
+  return TRUE;
+}
+
+static void
+check_span (Sink *sink G_GNUC_UNUSED, gint64 first_ns, gint64 last_ns)
+{
+  g_assert_cmpint (first_ns, <=, last_ns);
+}
+
+static void
+check_remark (Sink *sink G_GNUC_UNUSED, const char *text)
+{
+  g_assert_nonnull (text);
+}
+
+typedef struct Target Target;
+struct Target
+{
+  const char *name;
+  gboolean (*read) (const Target *target, const char *path, const ReadOptions *options, GError **error);
+  const InputFormat *format;
+};
+
+static gboolean
+read_format (const Target *target, const char *path, const ReadOptions *options, GError **error)
+{
+  Sink sink = { .begin_track = begin_track,
+                .fix = check_fix,
+                .end_track = end_track,
+                .scenes = check_scenes,
+                .label = check_label,
+                .frame = check_frame,
+                .calibration = check_calibration,
+                .lidar_mounting = check_mounting,
+                .frame_span = check_span,
+                .remark = check_remark };
+  g_autoptr (Input) input = input_open (path, NULL, error);
+  if (!input)
+    return FALSE;
+  target->format->probe (input, options);
+  if (!target->format->read (input, options, &sink, error))
+    return FALSE;
+  if (!target->format->read_frames)
+    return TRUE;
+  FrameRequest request = { .every_ns = NS_PER_S / 10, .max_gap_ns = NS_PER_S, .rows = 4, .jpeg_quality = 50 };
+  g_autoptr (Input) again = input_open (path, NULL, error);
+  return again && target->format->read_frames (again, options, &request, &sink, error);
+}
+
+/* The input's first line is the only frame, and the rest is timestamps.txt. */
+static gboolean
+read_kitti (const Target *target, const char *path, const ReadOptions *options, GError **error)
+{
+  g_autofree char *text = NULL, *folder = g_strconcat (path, ".oxts", NULL);
+  g_autofree char *data = g_strconcat (folder, "/data", NULL), *frame = g_strconcat (data, "/0000000000.txt", NULL);
+  g_autofree char *times = g_strconcat (folder, "/timestamps.txt", NULL);
+  gsize size;
+  g_assert_true (g_file_get_contents (path, &text, &size, NULL) && folder_make (data, NULL));
+  gssize cut = (gssize)strcspn (text, "\n");
+  g_file_set_contents_full (frame, text, cut, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+  g_file_set_contents_full (times, text + cut, (gssize)size - cut, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+  gboolean read = read_format (target, folder, options, error);
+  folder_remove (folder, NULL);
+  return read;
+}
+
+/* As `ingest` reads it, and as `audit` does. */
+static gboolean
+read_scene_table (const Target *target, const char *path, const ReadOptions *options, GError **error)
+{
+  g_autoptr (Input) input = input_open (path, NULL, NULL);
+  SceneSet *foreign = input ? scene_table_read (input, options, SCENES_FOREIGN, NULL) : NULL;
+  g_clear_pointer (&foreign, scene_set_free);
+  return read_format (target, path, options, error);
+}
+
+static gboolean
+read_predictions (const Target *target G_GNUC_UNUSED, const char *path, const ReadOptions *options, GError **error)
+{
+  g_autoptr (GHashTable) predictions = predictions_read (path, options, error);
+  return predictions != NULL;
+}
+
+/* The input is the path of an archive's member. */
+static gboolean
+read_member_name (const Target *target G_GNUC_UNUSED, const char *path, const ReadOptions *options G_GNUC_UNUSED,
+                  GError **error)
+{
+  g_autofree char *name = NULL;
+  DriveFile file;
+  if (!g_file_get_contents (path, &name, NULL, error))
+    return FALSE;
+  const Layout *layout = layout_place (name, &file);
+  g_assert_true (!layout || layout_root_length (name, &file) <= strlen (name));
+  g_autoptr (SceneSet) set = scene_set_new ();
+  if (layout && layout->describe)
+    layout->describe (set, scene_set_add (set, file.scene_id), file.drive, file.rig);
+  return TRUE;
+}
+
+static gboolean
+read_boxes (const Target *target G_GNUC_UNUSED, const char *path, const ReadOptions *options G_GNUC_UNUSED,
+            GError **error)
+{
+  g_autofree char *text = NULL;
+  gsize size;
+  g_autoptr (GArray) boxes = g_file_get_contents (path, &text, &size, error) ? boxes_parse (text, size, error) : NULL;
+  for (guint i = 0; boxes && i < boxes->len; i++)
+    {
+      const Box *box = &g_array_index (boxes, Box, i);
+      g_assert_true (g_utf8_validate (box->class_name, -1, NULL) && box->length_m > 0 && isfinite (box->x_m));
+    }
+  return boxes != NULL;
+}
+
+static gboolean
+read_metalink (const Target *target G_GNUC_UNUSED, const char *path, const ReadOptions *options G_GNUC_UNUSED,
+               GError **error)
+{
+  g_autoptr (GHashTable) listed = metalink_read (path, error);
+  return listed != NULL;
+}
+
+static const Target targets[] = {
+  { "boxes", read_boxes, NULL },
+  { "gpx", read_format, &format_gpx },
+  { "kitti", read_kitti, &format_kitti },
+  { "label-table", read_format, &format_label_table },
+  { "mcap", read_format, &format_mcap },
+  { "member-name", read_member_name, NULL },
+  { "metalink", read_metalink, NULL },
+  { "ncom", read_format, &format_ncom },
+  { "nmea", read_format, &format_nmea },
+  { "novatel", read_format, &format_novatel },
+  { "pose-table", read_format, &format_pose_table },
+  { "predictions", read_predictions, NULL },
+  { "ros1", read_format, &format_ros1_bag },
+  { "rosbag2", read_format, &format_rosbag2_db3 },
+  { "rtklib", read_format, &format_rtklib },
+  { "scene-table", read_scene_table, &format_scene_table },
+};
+
+int
+LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
+{
+  const Target *target = targets;
+  while (g_strcmp0 (target->name, g_getenv ("FUZZ_TARGET")) != 0)
+    if (++target == targets + G_N_ELEMENTS (targets))
+      g_error ("FUZZ_TARGET names no target");
+
+  g_autofree char *path = g_strdup_printf ("%s/gooseprep-fuzz-%d", g_get_tmp_dir (), getpid ());
+  g_assert_true (g_file_set_contents_full (path, size ? (const char *)data : "", (gssize)size, G_FILE_SET_CONTENTS_NONE,
+                                           0600, NULL));
+  const ReadOptions options = { .context = &(Context){ .threads = 1, .quiet = TRUE }, .dataset_crs = "EPSG:25832" };
+  g_autoptr (GError) error = NULL;
+  gboolean read = target->read (target, path, &options, &error);
+  g_assert_true (read == !error);
+  unlink (path);
+  return 0;
+}
