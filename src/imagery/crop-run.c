@@ -6,7 +6,7 @@ enum
 {
   MAX_UNDER_WAY = 8192,
   /* A stop loses this much work, and the last batch is the only one that the threads do not cut on behind. */
-  BATCH_US = 500 * 1000,
+  BATCH_US = 250 * 1000,
 };
 
 struct CropRun

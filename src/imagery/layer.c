@@ -261,8 +261,15 @@ read_with_fill (const Patch *patch, gpointer data, GError **error)
   return block_cache_read (layer->store->cache, &layer->blocks, patch, error);
 }
 
-static gboolean
-read_imagery (Layer *layer, const Patch *patch, GError **error)
+gboolean
+layer_holds (const Layer *layer, Rect rect)
+{
+  Rect shared = rect_intersect (rect, layer->blocks.extent);
+  return shared.width == rect.width && shared.height == rect.height;
+}
+
+gboolean
+layer_read (Layer *layer, const Patch *patch, GError **error)
 {
   const Bands *bands = &layer->bands;
   const FillRaster raster = { .extent = layer->blocks.extent,
@@ -282,12 +289,12 @@ layer_paint (Layer *layer, const Patch *patch, GError **error)
     return TRUE;
   Patch part = patch_part (patch, rect);
   if (patch_count (&part, COVER_IMAGERY) == 0)
-    return read_imagery (layer, &part, error);
+    return layer_read (layer, &part, error);
   if (patch_is_whole (&part))
     return TRUE;
 
   g_auto (Patch) own = patch_new (rect);
-  if (!read_imagery (layer, &own, error))
+  if (!layer_read (layer, &own, error))
     return FALSE;
   patch_fill_gaps (&part, &own);
   return TRUE;

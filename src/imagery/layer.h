@@ -20,3 +20,7 @@ const Grid *layer_grid (const Layer *layer);
 
 /* Gives `patch` the layer's imagery wherever it has none yet. */
 gboolean layer_paint (Layer *layer, const Patch *patch, GError **error);
+
+/* The same, more quickly, for a patch that the layer holds whole and that need not be initialised. */
+gboolean layer_holds (const Layer *layer, Rect rect);
+gboolean layer_read (Layer *layer, const Patch *patch, GError **error);

@@ -59,6 +59,8 @@ static gboolean
 read_stack (const Patch *patch, gpointer data, GError **error)
 {
   const Stack *stack = data;
+  if (stack->count == 1 && layer_holds (stack->layers[0], patch->rect))
+    return layer_read (stack->layers[0], patch, error);
   patch_set_cover (patch, COVER_NO_TILE);
   for (guint i = 0; i < stack->count; i++)
     if (!layer_paint (stack->layers[i], patch, error))

@@ -10,7 +10,8 @@ db_fail (Manifest *manifest, GError **error)
   int system_errno = sqlite3_system_errno (manifest->db), code = sqlite3_errcode (manifest->db);
   if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system_errno)
     return fail (error, "%s: %s: %s", manifest->path, sqlite3_errmsg (manifest->db), g_strerror (system_errno));
-  return fail (error, "%s: %s", manifest->path, sqlite3_errmsg (manifest->db));
+  return fail (error, "%s: %s%s", manifest->path, sqlite3_errmsg (manifest->db),
+               code == SQLITE_IOERR ? "; see whether the disk is full" : "");
 }
 
 gboolean

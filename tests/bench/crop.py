@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
+from hashlib import sha256
 from pathlib import Path
 
 import rasterio
@@ -95,7 +96,7 @@ def fresh(folder):
     return folder
 
 
-def main(work, rounds, translated):
+def main(work, rounds):
     scenes = usual_stretch(real_scenes())
     tiles = write_tiles(work / "tiles", scenes)
     mosaic = str(work / "mosaic.vrt")
@@ -106,31 +107,35 @@ def main(work, rounds, translated):
               for number in sorted(numbers)]
     floor_program = build_floor(work)
 
-    ours, floor, plain, kept_open = [], [], [], []
-    for _ in range(rounds):
+    ours, floor, plain, kept_open, translate = [], [], [], [], []
+    for turn in range(rounds):
         dataset = prepare_dataset(fresh(work / "dataset"), tiles, scenes)
+        # Each starts just after the last one's crops were deleted: in a virtual machine, memory that has been free for
+        # a few seconds is dearer to write to.
+        fresh(work / "out")
         ours.append(run_measured(dataset, "crop", "--json"))
+        digests = {path.name: sha256(path.read_bytes()).digest() for path in (dataset / "aerial").iterdir()}
+        fresh(dataset.path)
         floor.append(time_floor(floor_program, mosaic, fresh(work / "out"), blocks, jobs))
         plain.append(time_script(cut_plainly, mosaic, fresh(work / "out"), jobs))
         kept_open.append(time_script(cut_keeping_open, mosaic, fresh(work / "out"), jobs))
-    for name, _, _ in jobs:
-        assert (dataset / f"aerial/{name}.jpg").read_bytes() == (work / f"out/{name}.jpg").read_bytes()
-    translate = time_gdal_translate(mosaic, fresh(work / "out"), jobs[:translated]) * COUNT / translated
+        assert digests == {path.name: sha256(path.read_bytes()).digest() for path in (work / "out").iterdir()}
+        share = jobs[turn::rounds]
+        translate.append(time_gdal_translate(mosaic, fresh(work / "out"), share) * COUNT / len(share))
 
     seconds, peak_mb, tally = min(ours)
     print(f"{COUNT} crops on {CORES} cores; {len(blocks)} blocks needed, {json.loads(tally)['blocks']} decoded")
     print(f"{'gooseprep crop':40}{seconds:7.2f} s  {peak_mb:.0f} MB at most")
     for peer, peer_seconds in (("rasterio and Pillow", min(plain)),
                                ("the same, keeping the mosaic open", min(kept_open)),
-                               (f"gdal_translate, from {translated} crops", translate)):
+                               (f"gdal_translate, from 1/{rounds} of the crops", min(translate))):
         print(f"{peer:40}{peer_seconds:7.2f} s  {peer_seconds / seconds:.1f} times as long")
     print(f"{'the floor':40}{min(floor):7.2f} s  gooseprep takes {seconds / min(floor):.2f} times this")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--translated", type=int, default=COUNT, help="time gdal_translate on only this many crops")
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), options.rounds, options.translated)
+        main(Path(scratch), options.rounds)
