@@ -179,7 +179,6 @@ move_cluster (Annealer *annealer, guint seed, guint8 to)
     }
 }
 
-/* Moves a cluster to another split and, half of the time, one from there in return. */
 /* Takes another stance at a border, if it finds one that parts two splits. */
 static gboolean
 tilt_border (Annealer *annealer)
@@ -226,9 +225,7 @@ follow_move (Annealer *annealer)
   gint64 lost = 0;
   for (guint i = 0; i < annealer->moved_count; i++)
     {
-
       guint index = annealer->moved[i].index;
-
       guint first = stakes->first[index], end = stakes->first[index + 1];
       annealer->work += end - first;
       for (guint k = first; k < end; k++)
@@ -371,7 +368,6 @@ annealer_new (const Partition *partition, const Borders *borders, const Judge *j
     .borders = borders,
     .judge = judge,
     .random = partition->seed << 32 | number,
-
     .border_cost = typical_border_cost (partition, borders, judge),
     .choice = g_new (guint8, choice_size (borders)),
     .fates = g_new (guint8, borders->lot_count),
@@ -389,7 +385,6 @@ annealer_new (const Partition *partition, const Borders *borders, const Judge *j
 void
 annealer_free (Annealer *annealer)
 {
-
   g_free (annealer->choice);
   g_free (annealer->fates);
   g_free (annealer->tally);

@@ -35,7 +35,8 @@ plan_search (const Borders *borders)
   Plan plan = { .members = 2, .rounds = 3 };
   if (borders->open_count < MANY_GROUPS && outcomes >= 48)
     plan = (Plan){ .members = 16, .rounds = MIN (outcomes / 16, 12) };
-  guint64 open = borders->open_count, effort = MIN (1000000 * open, MIN (200000000 + 100000 * open, 1000000000));
+  guint64 open = borders->open_count, ceiling = MIN (550000000 + 45000 * open, 1000000000);
+  guint64 effort = MIN (20000 * open * MAX (open, 50), ceiling);
   plan.effort = effort / plan.members / plan.rounds;
   return plan;
 }
