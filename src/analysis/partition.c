@@ -12,6 +12,8 @@ enum
 {
   EXHAUSTIVE_BUDGET = 200000, /* choices times scenes */
   OUTCOME_BUDGET = 4000000,   /* outcomes worked out in a search, times exposed scenes */
+  FEW_GROUPS = 50,
+  GOOD_COST = 4,
   MANY_GROUPS = 1000,
   HEATS = 3, /* the members take turns at a full, a half and a quarter heat */
 };
@@ -23,7 +25,7 @@ typedef struct
   guint64 effort; /* of one member in one round */
 
   Contest *contests;
-  guint round;
+  guint round, first_annealer;
 } Plan;
 
 /* The figures were tuned on GOOSELoc's map and on synthetic ones. */
@@ -36,7 +38,7 @@ plan_search (const Borders *borders)
   if (borders->open_count < MANY_GROUPS && outcomes >= 48)
     plan = (Plan){ .members = 16, .rounds = MIN (outcomes / 16, 12) };
   guint64 open = borders->open_count, ceiling = MIN (550000000 + 45000 * open, 1000000000);
-  guint64 effort = MIN (20000 * open * MAX (open, 50), ceiling);
+  guint64 effort = MIN (20000 * open * MAX (open, FEW_GROUPS), ceiling);
   plan.effort = effort / plan.members / plan.rounds;
   return plan;
 }
@@ -47,7 +49,7 @@ run_member (gsize member, guint worker G_GNUC_UNUSED, gpointer data, GError **er
   const Plan *plan = data;
   Contest *contest = &plan->contests[member];
   g_autoptr (Annealer) annealer = annealer_new (contest->partition, contest->borders, &contest->judge,
-                                                plan->round * plan->members + (guint)member);
+                                                plan->first_annealer + plan->round * plan->members + (guint)member);
   memcpy (contest->trial.choice, contest->best.choice, choice_size (contest->borders));
   if (plan->round == 0)
     annealer_explore (annealer, 2 * plan->effort, contest->trial.choice);
@@ -112,21 +114,38 @@ try_all (Contest *contest, guint choices)
   return contest;
 }
 
-void
-partition_solve (const Partition *partition, guint threads, guint8 *group_splits, guint8 *candidate_splits)
+/* Writes the result of one search, if its cost is below `*cost`. */
+static void
+attempt (const Partition *partition, const Borders *borders, guint number, guint threads, double *cost,
+         guint8 *group_splits, guint8 *candidate_splits)
 {
-  g_autoptr (Borders) borders = borders_new (partition);
   guint choices = count_choices (partition, borders);
   Plan plan = choices ? (Plan){ .members = 1 } : plan_search (borders);
+  plan.first_annealer = number * plan.rounds * plan.members;
   plan.contests = g_new (Contest, plan.members);
   for (guint i = 0; i < plan.members; i++)
     plan.contests[i] = contest_new (partition, borders);
 
   const Contest *winner = choices ? try_all (plan.contests, choices) : search (&plan, threads);
-  memcpy (group_splits, winner->best.choice, partition->groups);
-  memcpy (candidate_splits, winner->best.splits, partition->count);
-
+  if (winner->best.cost < *cost)
+    {
+      *cost = winner->best.cost;
+      memcpy (group_splits, winner->best.choice, partition->groups);
+      memcpy (candidate_splits, winner->best.splits, partition->count);
+    }
   for (guint i = 0; i < plan.members; i++)
     contest_clear (&plan.contests[i]);
   g_free (plan.contests);
+}
+
+void
+partition_solve (const Partition *partition, guint threads, guint8 *group_splits, guint8 *candidate_splits)
+{
+  g_autoptr (Borders) borders = borders_new (partition);
+  double cost = G_MAXDOUBLE;
+  attempt (partition, borders, 0, threads, &cost, group_splits, candidate_splits);
+
+  /* On a hard map of middling size, results differ by a point of withheld scenes from one search to the next. */
+  if (cost > GOOD_COST && borders->open_count > FEW_GROUPS && borders->open_count < MANY_GROUPS)
+    attempt (partition, borders, 1, threads, &cost, group_splits, candidate_splits);
 }
