@@ -1,6 +1,5 @@
 #include "imagery/crop.h"
 
-#include "base/file.h"
 #include "imagery/crop-format.h"
 #include "imagery/crop-plan.h"
 #include "manifest/files.h"
@@ -54,18 +53,7 @@ record_batch (const GPtrArray *cuts, gpointer data, GError **error)
   for (guint i = 0; i < cuts->len; i++)
     if (!record_cut (cropping, cuts->pdata[i], error))
       return FALSE;
-  if (!manifest_commit (cropping->manifest, error))
-    return FALSE;
-
-  /* Or gigabytes of crops would push the tiles out of the page cache. */
-  for (guint i = 0; i < cuts->len; i++)
-    {
-      g_autofree char *name
-          = crop_path (manifest_settings (cropping->manifest), ((const Cut *)cuts->pdata[i])->scene_id);
-      g_autofree char *path = manifest_path (cropping->manifest, name);
-      file_uncache (path);
-    }
-  return TRUE;
+  return manifest_commit (cropping->manifest, error);
 }
 
 /* Never keeps `fetch` waiting: what there is no room for is left to cut_the_rest. */
