@@ -41,7 +41,7 @@ cut_find_record (Manifest *manifest, const Cut *cut, CropRecord *record, GError 
 }
 
 gboolean
-plan_drop_settled (Manifest *manifest, const TileSet *tiles, GPtrArray *scenes, GError **error)
+plan_drop_settled (Manifest *manifest, const TileSet *tiles, GPtrArray *scenes, GHashTable *settled, GError **error)
 {
   const Settings *settings = manifest_settings (manifest);
   guint kept = 0;
@@ -54,6 +54,8 @@ plan_drop_settled (Manifest *manifest, const TileSet *tiles, GPtrArray *scenes, 
       if (!record.is_given
           && (record.given_is_outdated || record.lost || !sha256_equal (&record.fingerprint, &cut->fingerprint)))
         scenes->pdata[kept++] = scenes->pdata[i];
+      else if (settled)
+        g_hash_table_add (settled, g_strdup (cut->scene_id));
     }
   g_ptr_array_set_size (scenes, (gint)kept);
   return TRUE;

@@ -10,8 +10,10 @@ Cut *cut_plan (const Scene *scene, const TileSet *tiles, const Settings *setting
 /* What the manifest has for the scene of a cut. */
 gboolean cut_find_record (Manifest *manifest, const Cut *cut, CropRecord *record, GError **error);
 
-/* Removes the const Scene * whose crop is given, is up to date, or is known to lack imagery. */
-gboolean plan_drop_settled (Manifest *manifest, const TileSet *tiles, GPtrArray *scenes, GError **error);
+/* Removes the const Scene * whose crop is given, is up to date, or is known to lack imagery, and adds a copy of their
+ * ids to `settled` unless that is NULL. */
+gboolean plan_drop_settled (Manifest *manifest, const TileSet *tiles, GPtrArray *scenes, GHashTable *settled,
+                            GError **error);
 
 /* Puts const Scene * on a Hilbert curve. Crops that share blocks then follow each other, and any stretch of the list
  * covers a compact area. */

@@ -17,6 +17,7 @@ struct CropRun
   Cutter *cutter; /* NULL until there is something to cut */
   Offers *offers;
   GHashTable *under_way; /* the ids of the scenes that were added and not yet handed on */
+  GHashTable *settled;   /* those that were found to need no cutting */
   gint64 batch_due_us;
   Progress *progress;
   CropTally tally;
@@ -25,7 +26,8 @@ struct CropRun
 CropRun *
 crop_run_new (Manifest *manifest, const Context *context, CropSink sink)
 {
-  CropRun run = { manifest, context, sink, .under_way = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
+  CropRun run = { manifest, context, sink, .under_way = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+                  .settled = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
   return g_memdup2 (&run, sizeof run);
 }
 
@@ -36,6 +38,7 @@ crop_run_free (CropRun *run)
   g_clear_pointer (&run->cutter, cutter_free);
   g_clear_pointer (&run->offers, offers_free);
   g_hash_table_unref (run->under_way);
+  g_hash_table_unref (run->settled);
   g_free (run);
 }
 
@@ -44,9 +47,10 @@ crop_run_select (CropRun *run, const TileSet *tiles, const Scene *const *scenes,
 {
   g_autoptr (GPtrArray) selected = g_ptr_array_new ();
   for (gsize i = 0; i < count; i++)
-    if (!g_hash_table_contains (run->under_way, scenes[i]->scene_id))
+    if (!g_hash_table_contains (run->under_way, scenes[i]->scene_id)
+        && !g_hash_table_contains (run->settled, scenes[i]->scene_id))
       g_ptr_array_add (selected, (gpointer)scenes[i]);
-  if (!plan_drop_settled (run->manifest, tiles, selected, error))
+  if (!plan_drop_settled (run->manifest, tiles, selected, run->settled, error))
     return NULL;
   plan_sort (selected, manifest_settings (run->manifest));
   return g_steal_pointer (&selected);

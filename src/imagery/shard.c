@@ -56,7 +56,7 @@ list_work (Manifest *manifest, const SceneSet *wanted, StageState fetch_state, G
 {
   g_autoptr (TileSet) tiles = tile_set_load (manifest, error);
   g_autoptr (GPtrArray) scenes = plan_list (wanted);
-  if (!tiles || !plan_drop_settled (manifest, tiles, scenes, error))
+  if (!tiles || !plan_drop_settled (manifest, tiles, scenes, NULL, error))
     return NULL;
   return scenes->len == 0 && fetch_state != STAGE_FRESH ? plan_list (wanted) : g_steal_pointer (&scenes);
 }

@@ -63,6 +63,17 @@ fingerprint (Manifest *manifest, Stage stage, Sha256 *sha256, GError **error)
   return TRUE;
 }
 
+/* What stands before a fingerprint's hash. Where it differs, as after adding a drive, the rows need not be read. */
+static gboolean
+count_scenes (Manifest *manifest, Numeral *prefix, GError **error)
+{
+  gint64 count;
+  if (!db_integer (manifest, &count, error, "SELECT count(*) FROM located", ""))
+    return FALSE;
+  g_snprintf (prefix->text, sizeof prefix->text, "%" G_GINT64_FORMAT ":", count);
+  return TRUE;
+}
+
 gboolean
 manifest_stage_state (Manifest *manifest, Stage stage, StageState *state, GError **error)
 {
@@ -70,20 +81,23 @@ manifest_stage_state (Manifest *manifest, Stage stage, StageState *state, GError
   *state = STAGE_NEVER_RAN;
   if (!rows_next (&recorded))
     return rows_check (&recorded, error);
-  Sha256 now;
-  if (!fingerprint (manifest, stage, &now, error))
+  Numeral prefix;
+  Sha256 now = { 0 };
+  if (!count_scenes (manifest, &prefix, error)
+      || (g_str_has_prefix (rows_text (&recorded, 0), prefix.text) && !fingerprint (manifest, stage, &now, error)))
     return FALSE;
-  *state = g_str_equal (now.hex, rows_text (&recorded, 0)) ? STAGE_FRESH : STAGE_STALE;
+  *state = *now.hex && g_str_has_suffix (rows_text (&recorded, 0), now.hex) ? STAGE_FRESH : STAGE_STALE;
   return TRUE;
 }
 
 gboolean
 manifest_finish_stage (Manifest *manifest, Stage stage, GError **error)
 {
+  Numeral prefix;
   Sha256 now;
-  return fingerprint (manifest, stage, &now, error)
-         && db_run (manifest, error, "REPLACE INTO stage VALUES (?, ?, ?)", "tti", stage_name (stage), now.hex,
-                    manifest->run_id);
+  return count_scenes (manifest, &prefix, error) && fingerprint (manifest, stage, &now, error)
+         && db_run (manifest, error, "REPLACE INTO stage VALUES (?, ? || ?, ?)", "ttti", stage_name (stage),
+                    prefix.text, now.hex, manifest->run_id);
 }
 
 gboolean
