@@ -1,10 +1,14 @@
 """The manifest as stored data."""
+import re
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
-from support import Dataset
+from manifests.inputs import write_inputs
+from support import TOP, Dataset
+
+DUMPS = sorted(TOP.glob("tests/manifests/version-*.sql"))
 
 
 def execute(path, script):
@@ -18,6 +22,34 @@ def test_it_has_an_identity_strict_tables_and_sound_keys(pristine):
     assert not pristine.query("SELECT name FROM pragma_table_list WHERE type = 'table' AND NOT strict"
                               " AND name NOT LIKE 'sqlite%'")
     assert not pristine.query("PRAGMA foreign_key_check")
+
+
+def restore(dump, folder):
+    (folder / "stored").mkdir()
+    execute(folder / "stored/manifest.sqlite", dump.read_text().replace("@INPUTS@", str(folder)))
+    return Dataset(folder / "stored")
+
+
+@pytest.mark.parametrize("dump", DUMPS, ids=lambda dump: dump.stem)
+def test_every_released_version_opens_whole_and_rebuilds_its_dataset(dump, tmp_path):
+    write_inputs(tmp_path)
+    stored = restore(dump, tmp_path)
+    kept = "SELECT scene_id, split, lat, lon, tile_utm_e0, tile_utm_n0, terrain, trajectory_id FROM all_scenes"
+    scenes, files = stored.query(kept), stored.query("SELECT path, sha256 FROM files")
+    assert len(scenes) == stored.json("status")["scenes"] == 7
+    stored("build")
+    stored("verify", "--deep")
+    assert stored.query(kept) == scenes and {row["weather"] for row in stored.scenes()} == {"rain", ""}
+    assert {file["path"] for file in files} <= stored.digests().keys()
+    assert {(file["path"], file["sha256"]) for file in files if file["path"].endswith(".bin")} < stored.digests().items()
+    stored("split", "--restore", 1)
+
+
+def test_the_schema_is_that_of_the_latest_dump(dataset, tmp_path):
+    def schema(manifest):
+        return {" ".join(re.sub("--.*", "", row["sql"]).split())
+                for row in manifest.query("SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL")}
+    assert schema(dataset) == schema(restore(DUMPS[-1], tmp_path))
 
 
 @pytest.mark.parametrize("kind, cause", [("newer", "version 2"), ("foreign", "not a gooseprep manifest"),
