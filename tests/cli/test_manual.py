@@ -1,9 +1,12 @@
 """The help, the manual, the completion and the examples that read a dataset keep up with the program."""
+import os
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
+from sample import tiny_sample
 from support import PROGRAM, TOP, environment, gooseprep
 
 
@@ -33,6 +36,23 @@ def test_each_setting_and_each_page_that_is_referred_to_exists(dataset):
     for path in (TOP / "man").iterdir():
         for name, section in re.findall(r"\.Xr (gooseprep\S*) (\d)", path.read_text()):
             assert (TOP / f"man/{name}.{section}").exists(), f"{path.name} refers to {name}({section})"
+
+
+def examples_of(page):
+    """Its commands, without those on the reader's own files or cluster."""
+    section = page.read_text().partition(".Sh EXAMPLES\n")[2].partition("\n.Sh ")[0].replace("\\e", "\\")
+    blocks = re.findall(r"^\.Dl (.*?)$|^\.Bd[^\n]*\n(.*?)\n\.Ed", section, re.MULTILINE | re.DOTALL)
+    return [line or block for line, block in blocks if not re.search(r"\bmy[-/]|slurm", line or block)]
+
+
+@pytest.mark.parametrize("page", [page for page in sorted((TOP / "man").iterdir()) if examples_of(page)],
+                         ids=lambda page: page.name)
+def test_a_pages_examples_run_word_for_word_on_the_sample(page, tmp_path_factory, tmp_path):
+    folder = shutil.copytree(tiny_sample(tmp_path_factory), tmp_path / "sample")
+    script = 'gooseprep() { command gooseprep "$@" || [ $?$3 = 1diff ]; }\n' + "\n".join(examples_of(page))
+    result = subprocess.run(["sh", "-ex", "-c", script], cwd=folder, capture_output=True, text=True,
+                            env=environment(PATH=f"{PROGRAM.parent}:{os.environ['PATH']}", HOME=str(tmp_path)))
+    assert result.returncode == 0, result.stderr
 
 
 def test_the_version_names_the_libraries():
