@@ -57,9 +57,8 @@ def write_tar(path, files, compression=""):
 
 def write_log(path, stamps, lat=48.1, **columns):
     """Northward at about 5 m/s."""
-    return write_csv(path,
-                     [{"timestamp_ns": t, "lat": f"{lat + (t - T0) / SECOND * 4.5e-5:.9f}", "lon": 11.6, **columns}
-                           for t in stamps])
+    return write_csv(path, [{"timestamp_ns": t, "lat": f"{lat + (t - T0) / SECOND * 4.5e-5:.9f}", "lon": 11.6,
+                             **columns} for t in stamps])
 
 
 def digests(files):

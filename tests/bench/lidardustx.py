@@ -17,7 +17,8 @@ from support import PROGRAM  # noqa: E402
 FRAMES, POINTS, RUNS = 600, 120000, 3
 GOOSEPREP = f"'{PROGRAM}' -q -C out"
 INGEST = f"{GOOSEPREP} init preset=lidardustx && {GOOSEPREP} ingest in"
-PEER = "cp -r in out && find out -type f -print0 | xargs -0 -P $(nproc) -n 300 openssl sha256 > /dev/null && sync -f out"
+HASH = "find out -type f -print0 | xargs -0 -P $(nproc) -n 300 openssl sha256 > /dev/null"
+PEER = f"cp -r in out && {HASH} && sync -f out"
 
 
 def measure(title, top, command, runs=RUNS):

@@ -45,6 +45,7 @@ def test_audit_shows_a_leaking_split_and_a_clean_one(tmp_path):
     assert "holds other files" in example("audit", folder, status=2).stderr
 
 
-@pytest.mark.parametrize("name, args", [("rebuild", []), ("rebuild", ["--tiles"]), ("add-drive", ["--help"]), ("audit", [])])
+@pytest.mark.parametrize("name, args", [("rebuild", []), ("rebuild", ["--tiles"]), ("add-drive", ["--help"]),
+                                        ("audit", [])])
 def test_wrong_arguments_get_the_usage(name, args):
     assert "usage:" in example(name, *args, status=2).stderr

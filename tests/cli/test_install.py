@@ -11,5 +11,6 @@ def test_the_installed_program_builds_the_sample_and_its_report(tmp_path):
 
     subprocess.run([BUILD / "examples/generator/make-sample", "--tiny", tmp_path / "inputs"], check=True)
     for command in ("init imagery.source=inputs/tiles", "ingest inputs/drives inputs/logs", "build", "report"):
-        subprocess.run(["bin/gooseprep", "-C", "dataset", *command.split()], cwd=tmp_path, env=environment(), check=True)
+        subprocess.run(["bin/gooseprep", "-C", "dataset", *command.split()], cwd=tmp_path, env=environment(),
+                       check=True)
     assert "AerialView" in (tmp_path / "dataset/report/index.html").read_text()

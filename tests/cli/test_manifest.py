@@ -41,7 +41,8 @@ def test_every_released_version_opens_whole_and_rebuilds_its_dataset(dump, tmp_p
     stored("verify", "--deep")
     assert stored.query(kept) == scenes and {row["weather"] for row in stored.scenes()} == {"rain", ""}
     assert {file["path"] for file in files} <= stored.digests().keys()
-    assert {(file["path"], file["sha256"]) for file in files if file["path"].endswith(".bin")} < stored.digests().items()
+    sweeps = {(file["path"], file["sha256"]) for file in files if file["path"].endswith(".bin")}
+    assert len(sweeps) == 7 and sweeps < stored.digests().items()
     stored("split", "--restore", 1)
 
 

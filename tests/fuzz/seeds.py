@@ -31,12 +31,15 @@ TEXTS = {
              + pose_logs.nmea("GNZDA,000000.00,08,07,2022,,") + pose_logs.nmea("GNTHS,171.5,A")],
     "novatel": [pose_logs.inspvax_ascii(10) + pose_logs.inspvax_ascii(11),
                 pose_logs.inspvax_binary(10) + pose_logs.inspvax_binary(11)],
-    "pose-table": ["timestamp_ns,lat,lon,heading_deg,fix_quality,accuracy_m\n1657197590365050227,48.1,11.6,90,fixed,.1\n",
-                   "\ufeffLog\r\n\r\nGPS Week;TOW (s);Latitude (deg);Longitude (deg);Yaw (rad)\r\n2219;1,5;48,1;11,6;1\r\n",
+    "pose-table": ["timestamp_ns,lat,lon,heading_deg,fix_quality,accuracy_m\n"
+                   "1657197590365050227,48.1,11.6,90,fixed,.1\n",
+                   "\ufeffLog\r\n\r\nGPS Week;TOW (s);Latitude (deg);Longitude (deg);Yaw (rad)\r\n"
+                   "2219;1,5;48,1;11,6;1\r\n",
                    'Date\tTime (UTC)\tLat\tLon\n07.07.2022\t"12:00:01.5"\t48°04\'30"N\t11.6\n',
                    gzip.compress(b"Time (GPS s),Lat,Lon,GPS position mode\n1342000000.25,48.1,11.6,RTK Integer (6)\n")],
     "predictions": ["scene_id,x,y,heading_deg\n1657197590365050227,1.5,2,3\n", "id;X (px);Y (px)\na;1,5;2\n"],
-    "rtklib": [RTKLIB.format("GPST", "latitude(deg) longitude(deg) height(m)", "2137 422922.000 48.1 11.6 500 1 9 1 1 1"),
+    "rtklib": [RTKLIB.format("GPST", "latitude(deg) longitude(deg) height(m)",
+                             "2137 422922.000 48.1 11.6 500 1 9 1 1 1"),
                RTKLIB.format("UTC", "latitude(d'\") longitude(d'\") height(m)",
                              "2020/12/24 21:28:42.000 -0 04 30.1 11 38 42.0 500 2 9 1 1 1"),
                RTKLIB.format("JST", "x-ecef(m) y-ecef(m) z-ecef(m)", "2137 1.5 4182000 861000 4722000 1 9 1 1 1"),

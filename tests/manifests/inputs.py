@@ -24,6 +24,7 @@ def geotiff(grey):
     keys = struct.pack("<12H", 1, 1, 0, 2, 1024, 0, 1, 1, 3072, 0, 1, 25832)
     short, long, double, end = 3, 4, 12, 8 + len(grey)
     tags = [(256, long, 1, SIDE_PX), (257, long, 1, SIDE_PX), (258, short, 1, 8), (262, short, 1, 1), (273, long, 1, 8),
-            (279, long, 1, len(grey)), (33550, double, 3, end), (33922, double, 6, end + 24), (34735, short, 12, end + 72)]
+            (279, long, 1, len(grey)), (33550, double, 3, end), (33922, double, 6, end + 24),
+            (34735, short, 12, end + 72)]
     return (struct.pack("<2sHI", b"II", 42, end + 96) + grey + scale + corner + keys + struct.pack("<H", len(tags))
             + b"".join(struct.pack("<HHII", *tag) for tag in tags) + bytes(4))
