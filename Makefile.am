@@ -37,11 +37,12 @@ libgooseprep_a_SOURCES = \
   src/base/text.h src/base/utc.c src/base/utc.h src/base/versions.c src/base/versions.h \
   src/formats/boxes.c src/formats/boxes.h src/formats/calendar.c src/formats/calendar.h src/formats/column-name.c \
   src/formats/column-name.h src/formats/format.c src/formats/format.h src/formats/goose-labels.c \
-  src/formats/goose-labels.h src/formats/gpx.c src/formats/input.c src/formats/input.h src/formats/kitti.c \
-  src/formats/label-table.c src/formats/layout-goose.c src/formats/layout-lidardustx.c src/formats/layout-plain.c \
-  src/formats/layout.c src/formats/layout.h src/formats/little-endian.h src/formats/log.c src/formats/log.h \
-  src/formats/ncom-decoder.c src/formats/ncom-decoder.h src/formats/ncom.c src/formats/nmea.c src/formats/novatel.c \
-  src/formats/novatel.h src/formats/number.c src/formats/number.h src/formats/pose-table.c src/formats/predictions.c \
+  src/formats/goose-labels.h src/formats/gpx.c src/formats/gunzip.c src/formats/gunzip.h src/formats/input.c \
+  src/formats/input.h src/formats/kitti.c src/formats/label-table.c src/formats/layout-goose.c \
+  src/formats/layout-lidardustx.c src/formats/layout-plain.c src/formats/layout.c src/formats/layout.h \
+  src/formats/little-endian.h src/formats/log.c src/formats/log.h src/formats/ncom-decoder.c \
+  src/formats/ncom-decoder.h src/formats/ncom.c src/formats/nmea.c src/formats/novatel.c src/formats/novatel.h \
+  src/formats/number.c src/formats/number.h src/formats/pose-table.c src/formats/predictions.c \
   src/formats/predictions.h src/formats/row-reader.c src/formats/row-reader.h src/formats/rtklib.c \
   src/formats/scene-cells.c src/formats/scene-cells.h src/formats/scene-table.c src/formats/scene-table.h \
   src/formats/table-cells.c src/formats/table-columns.c src/formats/table-layout.c src/formats/table-layout.h \

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "formats/gunzip.h"
 #include "formats/workbook.h"
 
 #include <archive.h>
@@ -20,10 +21,9 @@ struct Input
   char *name, *path, *folder;
   int fd;
 
-  InputReadFunc read;
-  gpointer read_data;
+  Gunzip *gunzip;
   GError *read_error;
-  char *packed;
+  guint8 *packed;
   struct archive *unpacker;
 
   char *head;
@@ -52,7 +52,7 @@ read_packed (struct archive *unpacker G_GNUC_UNUSED, void *data, const void **bl
 {
   Input *input = data;
   *block = input->packed;
-  return input->read_error ? -1 : input->read (input->read_data, input->packed, FILE_BLOCK_SIZE, &input->read_error);
+  return input->read_error ? -1 : gunzip_read_block (input->gunzip, input->packed, &input->read_error);
 }
 
 static gboolean
@@ -73,7 +73,7 @@ refill (Input *input, GError **error)
   input->end -= input->start;
   input->start = 0;
   la_ssize_t got = archive_read_data (input->unpacker, input->buffer + input->end, FILE_BLOCK_SIZE);
-  if (got < 0)
+  if (got < 0 || input->read_error)
     return fail_to_unpack (input, error);
   input->end += (gsize)got;
   input->drained = got == 0;
@@ -116,12 +116,13 @@ unpack_workbook (Input *input, GError **error)
 }
 
 static gboolean
-start_reading (Input *input, GError **error)
+start_reading (Input *input, InputReadFunc read, gpointer data, GError **error)
 {
+  input->gunzip = gunzip_new (input->name, read, data);
   input->packed = g_malloc (FILE_BLOCK_SIZE);
   input->unpacker = archive_read_new ();
   archive_read_support_filter_bzip2 (input->unpacker);
-  archive_read_support_filter_gzip (input->unpacker);
+  archive_read_support_filter_gzip (input->unpacker); /* for one within another compression */
   archive_read_support_filter_lz4 (input->unpacker);
   archive_read_support_filter_xz (input->unpacker);
   archive_read_support_filter_zstd (input->unpacker);
@@ -139,7 +140,7 @@ start_reading (Input *input, GError **error)
     return FALSE;
 
   keep_head (input);
-  if (archive_filter_code (input->unpacker, 0) != ARCHIVE_FILTER_NONE)
+  if (gunzip_is_inflating (input->gunzip) || archive_filter_code (input->unpacker, 0) != ARCHIVE_FILTER_NONE)
     g_clear_pointer (&input->path, g_free);
   return !workbook_has_signature (input->head, input->head_size) || unpack_workbook (input, error);
 }
@@ -171,18 +172,14 @@ input_open (const char *path, const char *name, GError **error)
       return NULL;
     }
   input->path = g_strdup (path);
-  input->read = read_file;
-  input->read_data = input;
-  return start_reading (input, error) ? g_steal_pointer (&input) : NULL;
+  return start_reading (input, read_file, input, error) ? g_steal_pointer (&input) : NULL;
 }
 
 Input *
 input_open_stream (const char *name, InputReadFunc read, gpointer data, GError **error)
 {
   g_autoptr (Input) input = input_new (name, BUFFER_BYTES);
-  input->read = read;
-  input->read_data = data;
-  return start_reading (input, error) ? g_steal_pointer (&input) : NULL;
+  return start_reading (input, read, data, error) ? g_steal_pointer (&input) : NULL;
 }
 
 Input *
@@ -200,6 +197,7 @@ void
 input_close (Input *input)
 {
   archive_read_free (input->unpacker);
+  g_clear_pointer (&input->gunzip, gunzip_free);
   if (input->fd >= 0)
     close (input->fd);
   g_clear_error (&input->read_error);

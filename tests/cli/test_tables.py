@@ -1,4 +1,5 @@
 """Tables as people save them: pose logs, scenes and labels."""
+import gzip
 import json
 import subprocess
 import zipfile
@@ -271,3 +272,16 @@ def test_a_workbook_that_cannot_be_read_rightly_is_refused(tmp_path):
     assert "limit of 128 MiB" in refusal(changed(lambda name, xml: xml + b" " * (2**27 * ("sheet1.xml" in name))))
     assert "damaged" in refusal(changed(lambda _, xml: xml.replace(b'<row r="3"', b"<<")))
     assert "damaged" in refusal(save(tmp_path, path.read_bytes()[:-200]))
+
+
+@pytest.mark.parametrize("blank_lines", [0, 10**6])
+def test_a_gzipped_log_with_a_changed_digit_is_refused(tmp_path, blank_lines):
+    packed = gzip.compress((LOG + "\n" * blank_lines).encode(), compresslevel=0)
+    assert poses(save(tmp_path, packed)) == POSES
+    assert "cut short or damaged" in refusal(save(tmp_path, packed.replace(b"48.075884", b"48.975884")))
+
+
+def test_joined_and_padded_gzip_files_are_read_to_the_end(tmp_path):
+    first, second = gzip.compress(LOG[:40].encode()), gzip.compress(LOG[40:].encode())
+    assert poses(save(tmp_path, first + gzip.compress(b"") + second + bytes(512))) == POSES
+    assert "cut short or damaged" in refusal(save(tmp_path, first + b"x" + second[1:]))
