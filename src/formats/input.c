@@ -21,10 +21,14 @@ struct Input
   char *name, *path, *folder;
   int fd;
 
+  InputReadFunc read;
+  gpointer read_data;
   Gunzip *gunzip;
   GError *read_error;
   guint8 *packed;
   struct archive *unpacker;
+  guint64 stored_bytes, unpacked_bytes;
+  guint allowance_mib;
 
   char *head;
   gsize head_size;
@@ -44,6 +48,15 @@ read_file (gpointer data, void *buffer, gsize size, GError **error)
   gssize got = read (input->fd, buffer, size);
   if (got < 0)
     error_set_errno (error, "%s", input->name);
+  return got;
+}
+
+static gssize
+read_stored (gpointer data, void *buffer, gsize size, GError **error)
+{
+  Input *input = data;
+  gssize got = input->read (input->read_data, buffer, size, error);
+  input->stored_bytes += (guint64)MAX (got, 0);
   return got;
 }
 
@@ -77,7 +90,12 @@ refill (Input *input, GError **error)
     return fail_to_unpack (input, error);
   input->end += (gsize)got;
   input->drained = got == 0;
-  return TRUE;
+  input->unpacked_bytes += (guint64)got;
+  return input->unpacked_bytes <= INPUT_MAX_EXPANSION * input->stored_bytes + ((guint64)input->allowance_mib << 20)
+         || fail (
+             error,
+             "%s: it unpacks to more than the limit of %d times its size plus %u MiB; if you trust it, unpack it first",
+             input->name, INPUT_MAX_EXPANSION, input->allowance_mib);
 }
 
 static void
@@ -118,7 +136,9 @@ unpack_workbook (Input *input, GError **error)
 static gboolean
 start_reading (Input *input, InputReadFunc read, gpointer data, GError **error)
 {
-  input->gunzip = gunzip_new (input->name, read, data);
+  input->read = read;
+  input->read_data = data;
+  input->gunzip = gunzip_new (input->name, read_stored, input);
   input->packed = g_malloc (FILE_BLOCK_SIZE);
   input->unpacker = archive_read_new ();
   archive_read_support_filter_bzip2 (input->unpacker);
@@ -149,9 +169,11 @@ static Input *
 input_new (const char *name, gsize buffer_size)
 {
   Input *input = g_new (Input, 1);
-  *input = (Input){
-    .name = g_strdup (name), .fd = -1, .head = g_malloc0 (INPUT_HEAD_BYTES + 1), .buffer = g_malloc (buffer_size + 1)
-  };
+  *input = (Input){ .name = g_strdup (name),
+                    .fd = -1,
+                    .allowance_mib = INPUT_EXPANSION_ALLOWANCE_MIB,
+                    .head = g_malloc0 (INPUT_HEAD_BYTES + 1),
+                    .buffer = g_malloc (buffer_size + 1) };
   return input;
 }
 
@@ -214,6 +236,18 @@ const char *
 input_name (const Input *input)
 {
   return input->name;
+}
+
+void
+input_set_allowance (Input *input, guint allowance_mib)
+{
+  input->allowance_mib = allowance_mib;
+}
+
+guint64
+input_stored_bytes (const Input *input)
+{
+  return input->stored_bytes;
 }
 
 const char *

@@ -9,6 +9,10 @@ enum
 {
   INPUT_HEAD_BYTES = 64 * 1024,
   INPUT_MAX_LINE_BYTES = 1024 * 1024,
+
+  /* At any point, an input may have unpacked to this many times the bytes read so far, plus an allowance. */
+  INPUT_MAX_EXPANSION = 100,
+  INPUT_EXPANSION_ALLOWANCE_MIB = 64,
 };
 
 typedef struct Input Input;
@@ -26,6 +30,12 @@ Input *input_open_head (const Input *input);
 void input_close (Input *input);
 
 const char *input_name (const Input *input);
+
+/* In place of INPUT_EXPANSION_ALLOWANCE_MIB, for a reader that only copies the bytes and so gets through more. */
+void input_set_allowance (Input *input, guint allowance_mib);
+
+/* The bytes read so far, before any unpacking. */
+guint64 input_stored_bytes (const Input *input);
 
 /* For readers that seek. NULL if the bytes are not those of a plain file. */
 const char *input_path (const Input *input);

@@ -90,6 +90,11 @@ read_row (RowReader *rows, Row *row, GError **error)
         return FALSE;
       if (!line)
         return bytes == 0 || fail_at_quote (rows, row, error);
+      if (bytes == 0 && !*line)
+        {
+          row->line++;
+          continue;
+        }
 
       /* A quotation mark may stand for inches or seconds. But where a cell runs over the end of its line, the rules
        * are strict, or two stray marks would swallow the rows between them. */

@@ -248,6 +248,15 @@ def test_bombs_and_endless_views_are_refused_within_a_gigabyte(tmp_path):
         assert message in gooseprep("inspect", tmp_path / name, status=2, preexec_fn=limit_memory, timeout=60).stderr
 
 
+def test_a_bag_that_is_compressed_as_a_whole_cannot_unpack_without_end(tmp_path):
+    whole = write_db3(tmp_path / "whole", rec.inverted_tf()).read_bytes()
+    (tmp_path / "drive.db3.zstd").write_bytes(rec.zstd(whole) + rec.zstd(bytes(2**24)) * 5000)
+    assert "100 times its size plus 1024 MiB" in refusal(tmp_path / "drive.db3.zstd")
+    chunks = mcap_file(mcap_chunk(b"", "zstd", bytes(2**20), 2**28) * 20)
+    (tmp_path / "drive.mcap.gz").write_bytes(gzip.compress(chunks))
+    assert "4 GiB plus 1000 times" in refusal(tmp_path / "drive.mcap.gz")
+
+
 @pytest.mark.parametrize("form", ["ros1", "mcap", "db3"])
 def test_random_damage_never_crashes(tmp_path, form):
     whole, chance = WRITERS[form](tmp_path / "whole", rec.goose(1)[:40]).read_bytes(), random.Random(form)

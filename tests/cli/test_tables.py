@@ -1,6 +1,8 @@
 """Tables as people save them: pose logs, scenes and labels."""
+import bz2
 import gzip
 import json
+import lzma
 import subprocess
 import zipfile
 
@@ -285,3 +287,9 @@ def test_joined_and_padded_gzip_files_are_read_to_the_end(tmp_path):
     first, second = gzip.compress(LOG[:40].encode()), gzip.compress(LOG[40:].encode())
     assert poses(save(tmp_path, first + gzip.compress(b"") + second + bytes(512))) == POSES
     assert "cut short or damaged" in refusal(save(tmp_path, first + b"x" + second[1:]))
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+def test_a_log_that_unpacks_to_gigabytes_of_blank_lines_is_refused(tmp_path, pack):
+    path = save(tmp_path, pack(LOG.encode()) + pack(b"\n" * 2**23) * 1000)
+    assert "100 times its size plus 64 MiB" in gooseprep("inspect", path, status=2, timeout=60).stderr

@@ -12,13 +12,13 @@
 
 #define ZSTD_MAGIC "\x28\xb5\x2f\xfd"
 #define SPARE_DISK_BYTES (G_GUINT64_CONSTANT (1) << 30)
-
 #define FREELY_UNPACKED_BYTES (G_GUINT64_CONSTANT (4) << 30)
 
 enum
 {
-  MAX_RATIO = 1000,      /* of compression, beyond those bytes; recordings stay under 10 */
-  MAX_CHANNELS = 100000, /* in all files together */
+  MAX_RATIO = 1000,          /* of compression, beyond those bytes; recordings stay under 10 */
+  MAX_CHANNELS = 100000,     /* in all files together */
+  COPY_ALLOWANCE_MIB = 1024, /* for blank pictures and empty grids, which shrink to next to nothing */
 };
 
 struct Bag
@@ -123,7 +123,7 @@ gboolean
 bag_file_count_unpacked (BagFile *file, guint64 bytes, GError **error)
 {
   file->unpacked_bytes += bytes;
-  return file->unpacked_bytes <= FREELY_UNPACKED_BYTES + MAX_RATIO * file->size
+  return file->unpacked_bytes <= FREELY_UNPACKED_BYTES + MAX_RATIO * file->stored_size
          || fail (error, "the file unpacks to more than the limit of 4 GiB plus %d times its size", MAX_RATIO);
 }
 
@@ -189,6 +189,7 @@ static gboolean
 copy_stream (BagFile *file, Input *input, const char *folder, GError **error)
 {
   g_autofree char *block = g_malloc (FILE_BLOCK_SIZE);
+  input_set_allowance (input, COPY_ALLOWANCE_MIB);
   gssize got;
   for (file->size = 0; (got = input_read (input, block, FILE_BLOCK_SIZE, error)) > 0; file->size += (guint64)got)
     {
@@ -201,6 +202,7 @@ copy_stream (BagFile *file, Input *input, const char *folder, GError **error)
         return FALSE;
     }
   file->size = whole_size (file, input);
+  file->stored_size = input_stored_bytes (input);
   return got == 0 && (ftruncate (file->fd, (off_t)file->size) == 0 || fail_errno (error, "%s", folder));
 }
 
@@ -235,7 +237,7 @@ open_file (BagFile *file, Input *input, const ReadOptions *options, GError **err
   struct stat status;
   if (!path || stat (path, &status) != 0 || !S_ISREG (status.st_mode))
     return open_copy (file, input, options, error);
-  file->size = (guint64)status.st_size;
+  file->size = file->stored_size = (guint64)status.st_size;
   if (whole_size (file, input) < file->size)
     return open_copy (file, input, options, error);
   file->fd = open (path, O_RDONLY | O_CLOEXEC);

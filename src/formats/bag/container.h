@@ -39,6 +39,7 @@ struct BagFile
   char *name;
   int fd;
   guint64 size;
+  guint64 stored_size; /* less than that, if the file was compressed as a whole */
   const Container *container;
   gpointer state;       /* the container's */
   GHashTable *channels; /* by id */
