@@ -4,6 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
+enum
+{
+  HASH_ENTRY_BYTES = 32 /* in a table that has just doubled */
+};
+
 #define COLUMN(field, type, decimals)                                                                                  \
   {                                                                                                                    \
     G_STRINGIFY (field), offsetof (Scene, field), COLUMN_##type, decimals                                              \
@@ -102,6 +107,7 @@ scene_set_new (void)
   SceneSet *set = g_new0 (SceneSet, 1);
   set->label_names = g_ptr_array_new ();
   set->strings = g_string_chunk_new (64 * 1024);
+  set->interned = g_hash_table_new (g_str_hash, g_str_equal);
   set->labels = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
   return set;
 }
@@ -111,10 +117,25 @@ scene_set_free (SceneSet *set)
 {
   g_clear_pointer (&set->rows_by_id, g_hash_table_unref);
   g_hash_table_unref (set->labels);
+  g_hash_table_unref (set->interned);
   g_string_chunk_free (set->strings);
   g_ptr_array_unref (set->label_names);
   g_free (set->scenes);
   g_free (set);
+}
+
+gsize
+scene_set_bytes (const SceneSet *set)
+{
+  return set->bytes + set->count * (sizeof (Scene) + set->label_names->len * sizeof (char *));
+}
+
+/* For a string that becomes the key of a hash table. */
+static char *
+keep_key (SceneSet *set, const char *text)
+{
+  set->bytes += strlen (text) + 1 + HASH_ENTRY_BYTES;
+  return g_string_chunk_insert (set->strings, text);
 }
 
 Scene *
@@ -126,7 +147,7 @@ scene_set_add (SceneSet *set, const char *scene_id)
       set->scenes = g_renew (Scene, set->scenes, set->capacity);
     }
   Scene *scene = &set->scenes[set->count++];
-  *scene = (Scene){ .scene_id = g_string_chunk_insert (set->strings, scene_id) };
+  *scene = (Scene){ .scene_id = keep_key (set, scene_id) };
   for (const SceneColumn *column = scene_columns; column < scene_columns + SCENE_COLUMNS; column++)
     if (column->type == COLUMN_REAL)
       SCENE_FIELD (double, scene, column) = NAN;
@@ -156,7 +177,13 @@ scene_set_find (SceneSet *set, const char *scene_id)
 const char *
 scene_set_intern (SceneSet *set, const char *text)
 {
-  return text ? g_string_chunk_insert_const (set->strings, text) : NULL;
+  char *own = text ? g_hash_table_lookup (set->interned, text) : NULL;
+  if (text && !own)
+    {
+      own = keep_key (set, text);
+      g_hash_table_add (set->interned, own);
+    }
+  return own;
 }
 
 void

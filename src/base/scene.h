@@ -77,13 +77,16 @@ typedef struct
   GPtrArray *label_names; /* in the order in which they were first set */
 
   /* private */
-  gsize capacity;
+  gsize capacity, bytes;
   GStringChunk *strings;
-  GHashTable *labels, *rows_by_id;
+  GHashTable *interned, *labels, *rows_by_id;
 } SceneSet;
 
 SceneSet *scene_set_new (void);
 void scene_set_free (SceneSet *set);
+
+/* About how much memory it fills, with the index of its ids. */
+gsize scene_set_bytes (const SceneSet *set);
 
 /* Appends a scene of which only the id is known. Pointers to earlier scenes become invalid. */
 Scene *scene_set_add (SceneSet *set, const char *scene_id);

@@ -8,8 +8,8 @@
 
 enum
 {
-  MAX_BYTES = 400 * 1000 * 1000, /* in memory: about three million labels */
-  ENTRY_BYTES = 100,
+  MAX_MB = 700,      /* in memory, here and in the sink together: about three million labels */
+  ENTRY_BYTES = 180, /* that a label takes besides its text */
 };
 
 typedef struct
@@ -18,6 +18,7 @@ typedef struct
   int id; /* or else: */
   TimeColumns from, to;
   GArray *cells;
+  SceneSet *values;  /* they pass through its one scene, to be spelt as a scene table's are */
   GHashTable *given; /* the value of each scene's or span's label */
   gsize bytes;
 } Reader;
@@ -74,20 +75,22 @@ put_label (Reader *reader, int column, const Label *label, Sink *sink, GError **
            || fail_in_cell (reader->table, column, error,
                             "contradicts an earlier row for the same %s; keep one of them",
                             label->scene_id ? "scene" : "span");
-  reader->bytes += ENTRY_BYTES + strlen (key) + strlen (label->name) + strlen (label->value);
-  if (reader->bytes > MAX_BYTES)
-    return fail_in_row (reader->table, error, "the table is past the limit of 400 MB in memory; divide it");
-  g_hash_table_insert (reader->given, g_steal_pointer (&key), g_strdup (label->value));
+  reader->bytes += ENTRY_BYTES + 2 * (strlen (key) + strlen (label->value));
+  if (reader->bytes > (gsize)MAX_MB * 1000 * 1000)
+    return fail_in_row (reader->table, error, "the table is past the limit of %d MB in memory; divide it", MAX_MB);
+  g_hash_table_insert (reader->given, g_steal_pointer (&key),
+                       (gpointer)scene_set_intern (reader->values, label->value));
   return sink->label (sink, label, error);
 }
 
 static gboolean
-read_row (Reader *reader, SceneSet *values, const Scene *blank, Sink *sink, GError **error)
+read_row (Reader *reader, const Scene *blank, Sink *sink, GError **error)
 {
   Label label = { 0 };
   if (!(reader->id == TABLE_NO_COLUMN ? read_span (reader, &label, error)
                                       : table_id (reader->table, reader->id, &label.scene_id, error)))
     return FALSE;
+  SceneSet *values = reader->values;
   Scene *scene = values->scenes;
   *scene = *blank;
   for (guint i = 0; i < reader->cells->len; i++)
@@ -108,19 +111,18 @@ static gboolean
 labels_read (Input *input, const ReadOptions *options, Sink *sink, GError **error)
 {
   g_autoptr (Table) table = table_open (input, options, error);
-  g_autoptr (GHashTable) given = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  Reader reader = { .table = table, .given = given };
+  g_autoptr (GHashTable) given = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (SceneSet) values = scene_set_new ();
+  Reader reader = { .table = table, .values = values, .given = given };
   gboolean found = table && find_columns (&reader, error);
   g_autoptr (GArray) cells G_GNUC_UNUSED = reader.cells;
   if (!found)
     return FALSE;
 
-  /* Values pass through a scene, to be spelt as a scene table's are. */
-  g_autoptr (SceneSet) values = scene_set_new ();
   const Scene blank = *scene_set_add (values, "");
   table_set_short_rows (table, SHORT_ROWS_FILL);
   while (table_next (table))
-    if (!read_row (&reader, values, &blank, sink, error))
+    if (!read_row (&reader, &blank, sink, error))
       return FALSE;
   return table_finish (table, error)
          && (g_hash_table_size (given) > 0

@@ -9,10 +9,11 @@
 #include <stdio.h>
 #include <string.h>
 
+/* In memory. A dataset's table is held twice for a moment, as the sink copies it. */
 enum
 {
-  MAX_BYTES = 800 * 1000 * 1000, /* in memory: about two million scenes */
-  ENTRY_BYTES = 40,              /* that a string takes in tables and arrays */
+  MAX_MB = 450,
+  MAX_FOREIGN_MB = 650,
 };
 
 typedef struct
@@ -29,7 +30,6 @@ typedef struct
   GArray *cells;
 
   SceneSet *set;
-  gsize bytes;
   GArray *lines;                  /* of each scene */
   gboolean past_2_pi, fractional; /* of any heading without a unit */
 } Reader;
@@ -147,18 +147,12 @@ find_columns (Reader *reader, GError **error)
 }
 
 static gboolean
-check_size (Reader *reader, GError **error)
+check_size (const Reader *reader, GError **error)
 {
-  reader->bytes += sizeof (Scene) + ENTRY_BYTES + strlen (table_cell (reader->table, reader->id));
-  for (guint i = 0; i < reader->cells->len; i++)
-    {
-      const SceneCell *cell = &g_array_index (reader->cells, SceneCell, i);
-      if (!cell->field || cell->field->type == COLUMN_TEXT)
-        reader->bytes += strlen (table_cell (reader->table, cell->column)) + (cell->field ? 0 : ENTRY_BYTES);
-    }
-  return reader->bytes <= MAX_BYTES
+  guint limit_mb = reader->foreign ? MAX_FOREIGN_MB : MAX_MB;
+  return scene_set_bytes (reader->set) <= (gsize)limit_mb * 1000 * 1000
          || fail_in_row (reader->table, error,
-                         "the table is past the limit of 800 MB in memory; divide it, or remove columns");
+                         "the table is past the limit of %u MB in memory; divide it, or remove columns", limit_mb);
 }
 
 static Scene *

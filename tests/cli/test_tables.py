@@ -3,6 +3,7 @@ import bz2
 import gzip
 import json
 import lzma
+import os
 import subprocess
 import zipfile
 
@@ -10,7 +11,7 @@ import pytest
 from pose_logs import inspect, ns, poses, refusal, save
 from pyproj import Transformer
 from pytest import approx
-from support import Dataset, gooseprep
+from support import PROGRAM, Dataset, environment, gooseprep
 
 NOON = ns("2022-07-23 12:00:00")
 LOG = "time,lat,lon,heading\n1658577600.25,48.075884,11.644882,170.398\n1658577601.25,48.075829,-11.644875,-10.5\n"
@@ -293,3 +294,19 @@ def test_joined_and_padded_gzip_files_are_read_to_the_end(tmp_path):
 def test_a_log_that_unpacks_to_gigabytes_of_blank_lines_is_refused(tmp_path, pack):
     path = save(tmp_path, pack(LOG.encode()) + pack(b"\n" * 2**23) * 1000)
     assert "100 times its size plus 64 MiB" in gooseprep("inspect", path, status=2, timeout=60).stderr
+
+
+@pytest.mark.parametrize("command, header, row, rows, limit", [
+    ("inspect", "scene_id,lat,lon", "s{0},48,11", 1_500_000, "450 MB"),
+    ("audit", "scene_id,lat,lon,split", "s{0},48,11,train", 2_200_000, "650 MB"),
+    ("inspect", "scene_id,note", "s{0},{0}" + "x" * 4000, 90_000, "700 MB")], ids=["scenes", "audit", "labels"])
+def test_a_table_past_its_limit_is_refused_within_a_gigabyte(tmp_path, command, header, row, rows, limit):
+    with open(tmp_path / "table", "w") as table:
+        print(header, file=table)
+        table.writelines(row.format(i) + "\n" for i in range(rows))
+    with subprocess.Popen([PROGRAM, command, table.name], stderr=subprocess.PIPE, env=environment()) as process:
+        said = process.stderr.read().decode()
+        peak_bytes = os.wait4(process.pid, 0)[2].ru_maxrss * 1024
+    os.remove(table.name)
+    assert f"limit of {limit}" in said
+    assert peak_bytes < 900e6 or b"libasan" in PROGRAM.read_bytes()
