@@ -98,6 +98,17 @@ text_is_url (const char *place)
   return scheme && g_str_has_prefix (place + strlen (scheme), "://");
 }
 
+/* Where the host starts. A password may hold slashes and the like that should have been escaped. */
+static const char *
+find_host (const char *authority)
+{
+  const char *colon = authority + strcspn (authority, ":/?[");
+  const char *after_port = *colon == ':' ? colon + 1 + strspn (colon + 1, "0123456789") : "";
+  const char *first_at = *after_port && !strchr ("/?", *after_port) ? strchr (colon, '@') : NULL;
+  const char *from = first_at ? first_at : authority, *at = memrchr (from, '@', strcspn (from, "/?"));
+  return at ? at + 1 : authority;
+}
+
 char *
 text_redact_url (const char *place)
 {
@@ -106,8 +117,7 @@ text_redact_url (const char *place)
   if (!authority)
     return g_strdup (place);
   authority += strlen ("://");
-  const char *at = memrchr (authority, '@', strcspn (authority, "/"));
-  const char *host = at ? at + 1 : authority;
+  const char *host = find_host (authority);
   return g_strdup_printf ("%.*s%.*s", (int)(authority - place), place, (int)strcspn (host, "?#"), host);
 }
 

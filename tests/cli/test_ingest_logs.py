@@ -232,3 +232,11 @@ def test_inspect_shows_a_log_for_people_and_a_table_as_poses(tmp_path):
     assert (int(row["timestamp_ns"]), float(row["lat"]), float(row["lon"])) == (T0, 48.5, 11.25)
     labels = write_csv(tmp_path / "labels.csv", [{"scene_id": T0, "terrain": "paved"}])
     assert "holds no position" in gooseprep("inspect", "--poses", labels, status=2).stderr
+
+
+@pytest.mark.parametrize("given, shown", [
+    ("me:se/cret@127.0.0.1:9/a.csv", "127.0.0.1:9/a.csv"), ("me:se?cr#et@127.0.0.1/a.csv", "127.0.0.1/a.csv"),
+    ("me@work:se/cret@127.0.0.1/a.csv", "127.0.0.1/a.csv"), ("127.0.0.1:9?mail=me@work&key=secret", "127.0.0.1:9"),
+    ("127.0.0.1:9/a@2.csv", "127.0.0.1:9/a@2.csv"), ("[::1]:9/a@2.csv", "[::1]:9/a@2.csv")])
+def test_a_message_keeps_the_secrets_of_a_url_that_lacks_its_escapes(given, shown):
+    assert gooseprep("inspect", f"http://{given}", status=2).stderr.startswith(f"gooseprep: http://{shown}: ")
