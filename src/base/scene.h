@@ -48,7 +48,6 @@ typedef struct
 
 enum
 {
-  SCENE_GOOSELOC_COLUMNS = 22,
   SCENE_EXPORTED_COLUMNS = 31,
   SCENE_COLUMNS = 35,
 };

@@ -1,5 +1,6 @@
 #include "formats/scene-cells.h"
 
+#include "base/split-terms.h"
 #include "formats/table-time.h"
 
 #include <string.h>
@@ -67,16 +68,6 @@ scene_cells_find (Table *table, GError **error)
   return add_labels (table, cells, error) ? g_steal_pointer (&cells) : NULL;
 }
 
-static const char *
-usual_split (const char *text)
-{
-  if (word_index ("train training", text) >= 0)
-    return "train";
-  if (word_index ("dev val valid validation development", text) >= 0)
-    return "dev";
-  return word_index ("test testing", text) >= 0 ? "test" : NULL;
-}
-
 static gboolean
 is_lower_ascii (const char *text)
 {
@@ -120,7 +111,7 @@ read_text (Table *table, const SceneCell *cell, gboolean any_split, SceneSet *se
     return FALSE;
 
   text = intern_text (set, text, field != offsetof (Scene, drive));
-  if (field == offsetof (Scene, split) && !any_split && !(text = usual_split (text)))
+  if (field == offsetof (Scene, split) && !any_split && !(text = split_name (split_named (text))))
     return fail_in_cell (table, cell->column, error, "is no split; write train, dev or test, or leave the cell empty");
   if (field == offsetof (Scene, season) && g_ascii_strcasecmp (text, "fall") == 0)
     text = "autumn";

@@ -36,15 +36,15 @@ table_find_angle (Table *table, const char *role, Measure *angle, GError **error
   return find_measure (table, role, units, angle, error);
 }
 
-gboolean
-table_find_length (Table *table, const char *role, Measure *length, GError **error)
+static gboolean
+find_length (Table *table, const char *role, Measure *length, GError **error)
 {
   static const Unit units[] = { { "km", 1000 }, { "cm", 0.01 }, { "mm", 0.001 }, { "ft", 0.3048 }, { NULL, 0 } };
   return find_measure (table, role, units, length, error);
 }
 
-gboolean
-table_measure (const Table *table, const Measure *measure, double *value, GError **error)
+static gboolean
+read_measure (const Table *table, const Measure *measure, double *value, GError **error)
 {
   *value = NAN;
   if (measure->column != TABLE_NO_COLUMN && !table_number (table, measure->column, value, error))
@@ -57,7 +57,7 @@ gboolean
 table_heading (const Table *table, const Measure *heading, double *heading_deg, GError **error)
 {
   const double turn_deg = 360.01; /* 2 pi may have been rounded up */
-  return table_measure (table, heading, heading_deg, error)
+  return read_measure (table, heading, heading_deg, error)
          && (!(fabs (*heading_deg) > turn_deg)
              || fail_in_cell (table, heading->column, error,
                               "is no heading, being more than a full turn; correct it, or leave the cell empty"));
@@ -164,8 +164,7 @@ table_position (const Table *table, const PositionColumns *columns, double *lat,
 {
   double first, second;
   *lat = *lon = NAN;
-  if (!table_measure (table, &columns->first, &first, error)
-      || !table_measure (table, &columns->second, &second, error))
+  if (!read_measure (table, &columns->first, &first, error) || !read_measure (table, &columns->second, &second, error))
     return FALSE;
   if (isnan (first) || isnan (second) || (first == 0 && second == 0))
     return TRUE;
@@ -186,18 +185,18 @@ gboolean
 table_find_trust (Table *table, TrustColumns *columns, GError **error)
 {
   return table_find (table, "quality", &columns->quality, error)
-         && table_find_length (table, "accuracy", &columns->accuracy, error)
-         && table_find_length (table, "accuracy_north", &columns->accuracy_north, error)
-         && table_find_length (table, "accuracy_east", &columns->accuracy_east, error);
+         && find_length (table, "accuracy", &columns->accuracy, error)
+         && find_length (table, "accuracy_north", &columns->accuracy_north, error)
+         && find_length (table, "accuracy_east", &columns->accuracy_east, error);
 }
 
 gboolean
 table_accuracy (const Table *table, const TrustColumns *columns, double *accuracy_m, GError **error)
 {
   double north_m, east_m;
-  if (!table_measure (table, &columns->accuracy, accuracy_m, error)
-      || !table_measure (table, &columns->accuracy_north, &north_m, error)
-      || !table_measure (table, &columns->accuracy_east, &east_m, error))
+  if (!read_measure (table, &columns->accuracy, accuracy_m, error)
+      || !read_measure (table, &columns->accuracy_north, &north_m, error)
+      || !read_measure (table, &columns->accuracy_east, &east_m, error))
     return FALSE;
   if (isnan (*accuracy_m))
     *accuracy_m = hypot (north_m, east_m);

@@ -13,10 +13,8 @@ typedef struct
 } Measure;
 
 gboolean table_find_angle (Table *table, const char *role, Measure *angle, GError **error);
-gboolean table_find_length (Table *table, const char *role, Measure *length, GError **error);
-gboolean table_measure (const Table *table, const Measure *measure, double *value, GError **error);
 
-/* Like table_measure, for a heading of up to a turn either way, which it leaves unwrapped. */
+/* A heading of up to a turn either way, in degrees and not wrapped; NaN if it is missing. */
 gboolean table_heading (const Table *table, const Measure *heading, double *heading_deg, GError **error);
 
 typedef struct

@@ -10,7 +10,6 @@ enum
 {
   GLOBE_ZONES = 60,
   GLOBE_MAX_SHEETS_NEAR = 4,
-  GLOBE_MAX_REACH_M = 30000, /* under half the width of a zone at 84 degrees north */
 };
 
 #define UTM_FALSE_NORTHING_M 1e7
@@ -23,7 +22,8 @@ void globe_free (Globe *globe);
 /* From the Earth's centre, for a place on the ellipsoid. */
 Point globe_point (Globe *globe, double lat, double lon);
 
-/* Writes the sheet that a place lies on, then any others within `reach_m` of it, and returns their number. */
+/* Writes the sheet that a place lies on, then any others within `reach_m` of it, and returns their number. The
+ * reach must be under 30 km, which is less than half the width of a zone at 84 degrees north. */
 guint globe_sheets_near (double lat, double lon, double reach_m, int sheets[GLOBE_MAX_SHEETS_NEAR]);
 
 /* For a place on the sheet or near it. */

@@ -119,7 +119,6 @@ add_find (Survey *survey, Shape shape, const char *relative_path)
   g_autofree char *path = g_build_filename (survey->path, relative_path, NULL);
   g_autofree char *name = g_build_filename (survey->name, relative_path, NULL);
   Find *find = find_new (shape, path, name);
-
   g_ptr_array_add (survey->finds, find);
   return find;
 }

@@ -1,6 +1,7 @@
 #include "formats/bag/frames.h"
 
 #include "base/error.h"
+#include "base/modality.h"
 #include "base/utc.h"
 #include "formats/bag/calibration.h"
 #include "formats/bag/picture.h"
@@ -83,7 +84,7 @@ finish (gpointer data, GError **error)
   if (is_lidar (sensor))
     {
       frame.extension = "bin";
-      frame.lidar_frame = job->mounted ? "vehicle" : "sensor";
+      frame.lidar_frame = job->mounted ? LIDAR_FRAME_VEHICLE : LIDAR_FRAME_SENSOR;
     }
   else
     frame.extension = image_format (frame.data, frame.size) == IMAGE_JPEG ? "jpg" : "png";
@@ -143,7 +144,7 @@ take_message (const Message *message, gpointer data, GError **error)
 
   /* At most, a point becomes 16 bytes and a pixel is held twice in RGB. */
   Bytes *bytes = is_lidar (lane->sensor) ? &job.cloud.data : &job.picture.data;
-  gsize memory = bytes->size + (gsize)16 * job.cloud.width * job.cloud.height
+  gsize memory = bytes->size + (gsize)SWEEP_POINT_BYTES * job.cloud.width * job.cloud.height
                  + (gsize)6 * job.picture.width * job.picture.height;
   Harvest *harvest = lane->harvest;
   if (!relay_make_room (harvest->relay, memory, &harvest->earlier_error))

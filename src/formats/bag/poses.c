@@ -9,7 +9,6 @@
 #include <math.h>
 
 /* The INS of MuCAR-3, which recorded GOOSE. Its topic also collects those of other cars in range. */
-#define GOOSE_NCOM_TOPIC "/bus/oxts/eth_ncom/bus_to_host"
 #define GOOSE_SENDER "195.0.0.20"
 
 /* Two topics with positions this near at times this near carry one solution. */

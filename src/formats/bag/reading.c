@@ -154,7 +154,7 @@ static gboolean
 is_gooses (const Topic *topic)
 {
   static const char *const patterns[] = {
-    "/bus/oxts/eth_ncom/bus_to_host",
+    GOOSE_NCOM_TOPIC,
     "/sensor/ins/oxts_rt3000/gps/fix",
     "/sensor/ins/oxts_rt3000/gps/odom",
     "/sensor/ins/oxts_rt3000/imu/data",

@@ -9,6 +9,8 @@
 #define ROLE_LIDAR "lidar"
 #define ROLE_VEHICLE "vehicle" /* names a frame. Any role besides these is a camera's name */
 
+#define GOOSE_NCOM_TOPIC "/bus/oxts/eth_ncom/bus_to_host"
+
 enum
 {
   READING_MAX_SAMPLES = 5 * 1000 * 1000 /* poses, fixes and stamps that are held in memory, of all topics together */

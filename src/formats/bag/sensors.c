@@ -1,6 +1,7 @@
 #include "formats/bag/sensors.h"
 
 #include "base/error.h"
+#include "base/modality.h"
 #include "base/utc.h"
 #include "formats/bag/picture.h"
 
@@ -80,7 +81,7 @@ sensor_new (Reading *reading, const char *name, Topic *topic)
   *sensor = (Sensor){ .reading = reading,
                       .topic = topic,
                       .name = g_strdup (name),
-                      .modality = g_strconcat (is_camera ? "cameras/" : "", name, NULL),
+                      .modality = g_strconcat (is_camera ? MODALITY_CAMERAS : "", name, NULL),
                       .surround = surround_rank (name) < SURROUND_CAMERAS,
                       .info_topic = info && info->type == TYPE_CAMERA_INFO ? info : NULL,
                       .stamps = g_array_new (FALSE, FALSE, sizeof (Stamp)) };

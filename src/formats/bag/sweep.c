@@ -1,6 +1,7 @@
 #include "formats/bag/sweep.h"
 
 #include "base/error.h"
+#include "base/modality.h"
 
 #include <math.h>
 
@@ -82,7 +83,7 @@ void
 sweep_write (const CloudMessage *cloud, const Transform *mounting, GByteArray *file)
 {
   guint points = cloud->width * cloud->height;
-  g_byte_array_set_size (file, points * 4 * (guint)sizeof (float));
+  g_byte_array_set_size (file, points * SWEEP_POINT_BYTES);
   guint8 *to = file->data;
   for (gsize row = 0; points > 0 && row < cloud->height; row++)
     for (gsize column = 0; column < cloud->width; column++)
