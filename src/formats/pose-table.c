@@ -4,6 +4,11 @@
 #include "formats/table-time.h"
 #include "geo/heading.h"
 
+enum
+{
+  MAX_GNSS_FIXES = 5 * 1000 * 1000 /* they wait in memory for the end of the poses */
+};
+
 /* Headings without a unit that never pass 2 pi are radians, or the degrees of a drive due north. */
 typedef struct
 {
@@ -123,7 +128,10 @@ keep_gnss_fix (Reader *reader, const Fix *pose, GError **error)
   if (!isnan (fix.lat)
       && !(last && last->lat == fix.lat && last->lon == fix.lon && fix.time_ns - last->time_ns < NS_PER_S))
     g_array_append_val (fixes, fix);
-  return TRUE;
+  return fixes->len <= MAX_GNSS_FIXES
+         || fail_in_row (reader->table, error,
+                         "gnss_lat and gnss_lon give more than the limit of %s fixes; divide the log",
+                         text_count (MAX_GNSS_FIXES).text);
 }
 
 static gboolean

@@ -310,3 +310,9 @@ def test_a_table_past_its_limit_is_refused_within_a_gigabyte(tmp_path, command, 
     os.remove(table.name)
     assert f"limit of {limit}" in said
     assert peak_bytes < 900e6 or b"libasan" in PROGRAM.read_bytes()
+
+
+def test_the_receivers_fixes_beside_a_log_are_limited(tmp_path):
+    rows = "1658577600,48,11,48,11\n1658577600,48,11,48,12\n" * 2_500_001
+    assert "limit of 5,000,000 fixes" in refusal(save(tmp_path, "time,lat,lon,gnss_lat,gnss_lon\n" + rows))
+    (tmp_path / "input").unlink()
