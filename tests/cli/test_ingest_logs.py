@@ -31,7 +31,7 @@ def convergence(lat, lon):
 def write_drive(path, poses, name="heading", angle=lambda lat, lon, heading: heading):
     return write_csv(path,
                      [{"timestamp_ns": t, "lat": lat, "lon": lon, **({name: angle(lat, lon, heading)} if name else {})}
-                           for t, lat, lon, heading in poses])
+                      for t, lat, lon, heading in poses])
 
 
 def grid_yaw(lat, lon, heading):

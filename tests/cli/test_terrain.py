@@ -64,7 +64,8 @@ def terrains(dataset, *inputs):
 
 @pytest.mark.parametrize("write", [write_folder, write_zip])
 def test_the_ground_under_the_vehicle_decides(dataset, tmp_path, write):
-    files = {**sweep(0, [ASPHALT]), **picture(0, GRAVEL), **sweep(1, [GRAVEL, TREE]), **sweep(2, [SNOW] * 6 + [ASPHALT]),
+    files = {**sweep(0, [ASPHALT]), **picture(0, GRAVEL), **sweep(1, [GRAVEL, TREE]),
+             **sweep(2, [SNOW] * 6 + [ASPHALT]),
              **sweep(3, [ASPHALT, ASPHALT, GRAVEL]), **sweep(4, [SNOW]), **picture(4, ASPHALT), **sweep(5, [SNOW])}
     assert terrains(dataset, write(tmp_path / "goose", files), scene_table(tmp_path / "t.csv", [(0, 0)] * 6)) == [
         ("paved", "point labels", False), ("unpaved", "point labels", False), ("paved", "point labels", True),
@@ -104,10 +105,12 @@ def test_the_tags_of_the_nearest_way_decide_in_their_order(dataset, tmp_path, fo
 
 def test_the_nearest_way_is_the_one_that_brute_force_finds(dataset, tmp_path):
     random = np.random.default_rng(3)
-    lines, points = random.uniform(0, 900, (40, 1, 2)) + random.uniform(-150, 150, (40, 2, 2)), random.uniform(0, 900, (600, 2))
+    lines = random.uniform(0, 900, (40, 1, 2)) + random.uniform(-150, 150, (40, 2, 2))
+    points = random.uniform(0, 900, (600, 2))
     surfaces = [("asphalt", "dirt")[i % 2] for i in range(len(lines))]
     features = [{"type": "Feature", "properties": {"Surface": surface}, "geometry": {
-        "type": "LineString", "coordinates": (line + (EAST, NORTH)).tolist()}} for line, surface in zip(lines, surfaces)]
+        "type": "LineString", "coordinates": (line + (EAST, NORTH)).tolist()}}
+        for line, surface in zip(lines, surfaces)]
     (tmp_path / "map.json").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
     assert "--crs" in dataset.refuses("ingest", tmp_path / "map.json")
     dataset("ingest", "--crs", "EPSG:25832", tmp_path / "map.json")
