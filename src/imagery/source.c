@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const raster_extensions[]
@@ -62,24 +63,28 @@ add_file (ImagerySource *source, const char *folder, const GPtrArray *listing, g
   return TRUE;
 }
 
+/* Neither folder's path holds a link. */
 static gboolean
-is_made_by_dataset (const char *folder, const char *name, const char *dataset_dir)
+is_made_by_dataset (const char *real_folder, const char *name, const char *dataset_dir)
 {
-  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autofree char *path = g_build_filename (real_folder, name, NULL);
   const char *inner = dataset_dir && g_str_has_prefix (path, dataset_dir) ? path + strlen (dataset_dir) : "";
   return g_str_has_prefix (inner, "/aerial/") || g_str_has_prefix (inner, "/withheld/")
-         || g_str_has_prefix (inner, "/cameras/");
+         || g_str_has_prefix (inner, "/cameras/") || g_str_has_prefix (inner, "/report/");
 }
 
 static gboolean
 list_folder (ImagerySource *source, const char *folder, const char *dataset_dir, GError **error)
 {
+  g_autofree char *real_folder = realpath (folder, NULL);
+  if (!real_folder)
+    return fail_errno (error, "%s", folder);
   g_autoptr (GPtrArray) listing = folder_list (folder, error);
   for (guint i = 0; listing && i < listing->len; i++)
     {
       const char *name = listing->pdata[i];
       gboolean hidden = *name == '.' || strstr (name, "/.");
-      if (!hidden && has_extension (name, raster_extensions) && !is_made_by_dataset (folder, name, dataset_dir)
+      if (!hidden && has_extension (name, raster_extensions) && !is_made_by_dataset (real_folder, name, dataset_dir)
           && !add_file (source, folder, listing, i, error))
         return FALSE;
     }

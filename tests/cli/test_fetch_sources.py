@@ -264,3 +264,13 @@ def test_a_source_that_cannot_work_is_explained(dataset, source, cause):
     add_scenes(dataset, INSIDE)
     said = dataset("config", f"imagery.source={source}", status=None)
     assert cause in (said.stderr if said.returncode else dataset.refuses("fetch"))
+
+
+def test_a_dataset_in_its_imagery_folder_is_not_its_own_source_even_through_a_link(tmp_path, folder):
+    (tmp_path / "link").symlink_to(folder)
+    dataset = dataset_on(folder / "d", tmp_path / "link", INSIDE, more=["crop.format=geotiff"])
+    dataset("build")
+    dataset("report")
+    assert list(dataset.path.glob("report/scenes/*.jpg")) and dataset.json("status")["up_to_date"]
+    dataset("build")
+    assert list(tiles(dataset)) == [NAME]
