@@ -2,6 +2,7 @@
 #include "imagery/slots.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/parallel.h"
 #include "imagery/georef.h"
 #include "imagery/vrt.h"
@@ -15,6 +16,28 @@ typedef struct
   Tile **tiles;      /* by file; NULL for one without a georeference */
   Progress *progress;
 } Survey;
+
+static void
+add_to_placing (Tile *tile, const Sha256 *more)
+{
+  g_autoptr (Digest) digest = digest_new ();
+  digest_addf (digest, "%s %s", tile->placing.hex, more->hex);
+  tile->placing = digest_finish (digest);
+}
+
+/* A mask beside a raster decides which pixels it gives, and is no part of its hash. */
+static gboolean
+add_mask_file (Tile *tile, GError **error)
+{
+  g_autofree char *path = g_strconcat (tile->path, ".msk", NULL);
+  Sha256 mask;
+  if (!file_stamp (path, NULL))
+    return TRUE;
+  if (!sha256_of_file (path, &mask, NULL, error))
+    return FALSE;
+  add_to_placing (tile, &mask);
+  return TRUE;
+}
 
 static gboolean
 place_file (Survey *survey, guint worker, Tile *tile, gboolean *placed, GError **error)
@@ -30,8 +53,9 @@ place_file (Survey *survey, guint worker, Tile *tile, gboolean *placed, GError *
   if (!survey->frames[worker] && !(survey->frames[worker] = frame_new (settings->crs, error)))
     return FALSE;
   tile->flight_date = flight_date_of (raster);
-  return tile_place_raster (tile, survey->frames[worker], settings->crop_gsd_m, raster, NULL, error)
-         || fail_in (error, "%s: ", tile->path);
+  if (!tile_place_raster (tile, survey->frames[worker], settings->crop_gsd_m, raster, NULL, error))
+    return fail_in (error, "%s: ", tile->path);
+  return add_mask_file (tile, error);
 }
 
 static gboolean
@@ -110,9 +134,7 @@ add_members (SlotPlan *plan, const Tile *whole, GDALDatasetH vrt, const GArray *
                       .assumed_crs = g_strdup (whole->assumed_crs) };
       if (!tile_place_raster (tile, map, plan->settings->crop_gsd_m, vrt, &member->pixels, error))
         return fail_in (error, "%s: ", whole->path);
-      g_autoptr (Digest) digest = digest_new ();
-      digest_addf (digest, "%s %s", tile->placing.hex, recipe.hex);
-      tile->placing = digest_finish (digest);
+      add_to_placing (tile, &recipe);
       slot_plan_add (plan, g_steal_pointer (&tile));
     }
   return TRUE;

@@ -274,3 +274,18 @@ def test_a_dataset_in_its_imagery_folder_is_not_its_own_source_even_through_a_li
     assert list(dataset.path.glob("report/scenes/*.jpg")) and dataset.json("status")["up_to_date"]
     dataset("build")
     assert list(tiles(dataset)) == [NAME]
+
+
+def test_a_changed_mask_beside_a_tile_makes_its_crops_stale(tmp_path, folder):
+    def write_mask(value):
+        mask = gdal.GetDriverByName("GTiff").Create(str(folder / f"{NAME}.msk"), 200, 200, 1)
+        mask.SetMetadata({f"INTERNAL_MASK_FLAGS_{band}": str(gdal.GMF_PER_DATASET) for band in (1, 2, 3)})
+        mask.GetRasterBand(1).Fill(value)
+
+    write_mask(255)
+    dataset = dataset_on(tmp_path / "d", folder, INSIDE)
+    dataset("build")
+    assert not withheld(dataset)
+    write_mask(0)
+    dataset("build")
+    assert list(withheld(dataset).values()) == ["no imagery"]
