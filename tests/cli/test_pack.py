@@ -120,3 +120,14 @@ def test_dots_in_ids_do_not_merge_samples_and_uneven_fields_are_pointed_out(buil
     built("build")
     assert "--modality" in built("pack").stderr
     assert {"a17%2e25.json", "a17%2e75.json"} <= set(members(built / "packed"))
+
+
+def test_an_edited_card_is_kept_and_a_damaged_shard_is_written_again(pristine, tmp_path):
+    pristine("pack", "-o", tmp_path)
+    before = contents(tmp_path)
+    (tmp_path / "README.md").write_bytes(before["README.md"] + b"Please cite us.")
+    (tmp_path / "data/test/test-000000.tar").write_bytes(b"")
+    assert "README.md was changed" in pristine.refuses("pack", "-o", tmp_path)
+    assert (tmp_path / "README.md").read_text().endswith("Please cite us.")
+    (tmp_path / "README.md").unlink()
+    assert pristine.json("pack", "-o", tmp_path)["written"] == 1 and contents(tmp_path) == before

@@ -39,12 +39,28 @@ save_index (const Outlet *outlet, GError **error)
   return spool_bytes (outlet->spool, text, size, &content, error) && install (outlet, &content, INDEX_NAME, error);
 }
 
+/* People add to a dataset card before they upload it, whereas a shard that differs is a damaged one. */
+static gboolean
+check_unedited (const Outlet *outlet, GKeyFile *earlier, const char *path, GError **error)
+{
+  g_autofree char *record = g_key_file_get_value (earlier, path, "made", NULL);
+  g_autofree char *file = g_build_filename (outlet->folder, path, NULL);
+  Sha256 found;
+  return !record || !*record || g_str_has_suffix (path, ".tar") || !sha256_of_file (file, &found, NULL, NULL)
+         || g_str_has_suffix (record, found.hex)
+         || fail (error,
+                  "%s was changed since `gooseprep pack` wrote it; move it elsewhere, or pack into another folder",
+                  file);
+}
+
 /* An index that came with a download may name anything, so only what could be ours is removed. */
 static gboolean
-remove_obsolete (const Outlet *outlet, const char *path, GError **error)
+remove_obsolete (const Outlet *outlet, GKeyFile *earlier, const char *path, GError **error)
 {
   if (!g_regex_match_simple ("^(data/[a-z]+/[a-z]+-[0-9]+\\.tar|metadata/[a-z]+\\.[a-z]+)$", path, 0, 0))
     return TRUE;
+  if (!check_unedited (outlet, earlier, path, error))
+    return FALSE;
   if (unlinkat (outlet->folder_fd, path, 0) < 0 && errno != ENOENT)
     return fail_errno (error, "cannot remove %s/%s", outlet->folder, path);
   g_autofree char *parent = g_path_get_dirname (path);
@@ -63,11 +79,13 @@ claim (Outlet *outlet, GKeyFile *earlier, const GPtrArray *paths, GError **error
       if (!record && faccessat (outlet->folder_fd, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
         return fail (error, "%s/%s is in the way, and `gooseprep pack` did not write it; pack into another folder",
                      outlet->folder, path);
+      if (!check_unedited (outlet, earlier, path, error))
+        return FALSE;
       g_key_file_set_value (outlet->index, path, "made", record ? record : "");
     }
   g_auto (GStrv) earlier_paths = g_key_file_get_groups (earlier, NULL);
   for (char **path = earlier_paths; *path; path++)
-    if (!g_key_file_has_group (outlet->index, *path) && !remove_obsolete (outlet, *path, error))
+    if (!g_key_file_has_group (outlet->index, *path) && !remove_obsolete (outlet, earlier, *path, error))
       return FALSE;
   return save_index (outlet, error);
 }
@@ -132,15 +150,18 @@ outlet_has (Outlet *outlet, const char *path, const Sha256 *fingerprint, Spooled
          && g_str_has_suffix (record, content->sha256.hex);
 }
 
+static gboolean
+note (Outlet *outlet, const char *path, const char *record, GError **error)
+{
+  g_autoptr (GMutexLocker) locked = g_mutex_locker_new (&outlet->lock);
+  g_key_file_set_value (outlet->index, path, "made", record);
+  return save_index (outlet, error);
+}
+
+/* While the file changes its record is empty, so that a stop leaves none that counts as edited. */
 gboolean
 outlet_put (Outlet *outlet, const char *path, const Sha256 *fingerprint, const Spooled *content, GError **error)
 {
-  if (!install (outlet, content, path, error))
-    return FALSE;
   g_autofree char *record = g_strdup_printf ("%s %s", fingerprint->hex, content->sha256.hex);
-  g_mutex_lock (&outlet->lock);
-  g_key_file_set_value (outlet->index, path, "made", record);
-  gboolean saved = save_index (outlet, error);
-  g_mutex_unlock (&outlet->lock);
-  return saved;
+  return note (outlet, path, "", error) && install (outlet, content, path, error) && note (outlet, path, record, error);
 }

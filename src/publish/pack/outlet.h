@@ -6,7 +6,8 @@
 
 typedef struct Outlet Outlet;
 
-/* Claims `paths` for this run, and removes the files of earlier runs that are not among them. */
+/* Claims `paths` for this run, and removes the files of earlier runs that are not among them. Fails if a file other
+ * than a shard was edited since. */
 Outlet *outlet_open (const char *folder, const GPtrArray *paths, GError **error);
 void outlet_close (Outlet *outlet);
 
