@@ -183,7 +183,7 @@ page_notices (const Audit *audit)
 gboolean
 audit_write_page (const Audit *audit, const char *title, const char *path, GError **error)
 {
-  if (!check_output (path, "<!DOCTYPE html>", error))
+  if (!check_output (path, REPORT_PAGE_START, error))
     return FALSE;
   const Atlas *atlas = audit->atlas;
   g_autofree gboolean *leaks = g_new (gboolean, audit->set->count);

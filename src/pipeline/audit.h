@@ -27,5 +27,5 @@ gboolean audit_write_leaks (const Audit *audit, const char *path, guint threads,
 /* For each split, a file in `folder` with the ids of its scenes that do not leak. */
 gboolean audit_write_clean_lists (const Audit *audit, const char *folder, GError **error);
 
-/* One page with the map and the figures of leakage. It replaces no file but a page. */
+/* One page with the map and the figures of leakage. It replaces no file but a page of gooseprep's. */
 gboolean audit_write_page (const Audit *audit, const char *title, const char *path, GError **error);

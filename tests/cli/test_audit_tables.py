@@ -281,3 +281,10 @@ def test_the_page_opens_for_any_table(tmp_path, columns):
         assert "Audit of theirs.csv" in text and "29.85" in text
     else:
         assert ("zone: 1 of 1 in several splits" in (tmp_path / "a.html").read_text()) == (columns == "zone")
+
+
+def test_somebody_elses_page_is_not_replaced(tmp_path):
+    path = table(tmp_path, "id,split,lat,lon\na,train,48,11\nb,test,49,11\n")
+    (tmp_path / "index.html").write_text("<!DOCTYPE html>\n<p>My home page")
+    assert "no audit wrote it" in gooseprep("audit", path, "--html", tmp_path / "index.html", status=2).stderr
+    assert (tmp_path / "index.html").read_text().endswith("My home page")

@@ -7,6 +7,9 @@
 
 #define REPORT_FOLDER "report"
 
+/* How page/index.html starts, and so every page. */
+#define REPORT_PAGE_START "<!DOCTYPE html>\n<!-- Written by gooseprep. -->"
+
 enum
 {
   REPORT_DEFAULT_SAMPLE = 200,
