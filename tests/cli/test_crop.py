@@ -231,3 +231,10 @@ def test_a_killed_run_keeps_its_batches_and_the_next_finishes_the_job(tmp_path):
     assert dataset.json("crop")["cut"] < 24
     assert len(crops(dataset)) == 24 and not (dataset / ".gooseprep/spool").exists()
     assert dataset.digests() == {row["path"]: row["sha256"] for row in dataset.query("SELECT * FROM files")}
+
+
+def test_a_report_shows_no_given_crop_whose_window_has_moved(given):
+    add_scenes(given, {"a": (40, 10)})
+    given("split")
+    given("report")
+    assert [path.name for path in given.path.glob("report/scenes/*.jpg")] == ["1-0.jpg"]

@@ -5,6 +5,7 @@
 #include "formats/predictions.h"
 #include "geo/heading.h"
 #include "geo/projection.h"
+#include "manifest/crops.h"
 #include "manifest/files.h"
 #include "manifest/settings.h"
 #include "publish/report/explorer-frames.h"
@@ -181,6 +182,17 @@ compare_assets (gconstpointer a, gconstpointer b)
   return camera_rank (((const Asset *)a)->modality) - camera_rank (((const Asset *)b)->modality);
 }
 
+/* One that came with a drive fits or not, whatever the state of the stage `crop`. */
+static gboolean
+crop_is_current (const Explorer *explorer, const FileRecord *crop, gboolean *is_current, GError **error)
+{
+  CropRecord record;
+  if (!manifest_find_crop (explorer->manifest, crop->scene_id, crop->path, &record, error))
+    return FALSE;
+  *is_current = crop->source_id ? record.is_given : explorer->crops_are_current;
+  return TRUE;
+}
+
 static gboolean
 list_assets (const Explorer *explorer, guint number, json_object *entry, GArray *assets, GError **error)
 {
@@ -197,9 +209,10 @@ list_assets (const Explorer *explorer, guint number, json_object *entry, GArray 
       if (g_str_equal (file->modality, MODALITY_BOXES))
         explorer_add_boxes (entry, explorer->manifest, file);
       gboolean is_sweep = g_str_equal (file->modality, MODALITY_LIDAR);
-      gboolean is_crop = g_str_equal (file->modality, MODALITY_AERIAL);
-      if (is_crop ? !explorer->crops_are_current && !file->source_id
-                  : !is_sweep && !g_str_has_prefix (file->modality, MODALITY_CAMERAS))
+      gboolean is_shown = is_sweep || g_str_has_prefix (file->modality, MODALITY_CAMERAS);
+      if (g_str_equal (file->modality, MODALITY_AERIAL) && !crop_is_current (explorer, file, &is_shown, error))
+        return FALSE;
+      if (!is_shown)
         continue;
       Asset asset
           = { entry, g_strdup (file->modality), manifest_file_path (explorer->manifest, file), g_strdup (labels_path),
