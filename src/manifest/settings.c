@@ -15,7 +15,8 @@ find (const char *key, GError **error)
   for (const Setting *setting = setting_table; setting->key; setting++)
     if (g_ascii_strcasecmp (setting->key, key) == 0)
       return setting;
-  error_set (error, "there is no setting \"%s\"; `gooseprep config` lists them all", key);
+  g_autofree char *shown = text_redact_url (key);
+  error_set (error, "there is no setting \"%s\"; `gooseprep config` lists them all", shown);
   return NULL;
 }
 
@@ -105,20 +106,25 @@ normalise (const Setting *setting, const char *value, GError **error)
     }
 }
 
+/* The manifest is meant to be passed on. A password also stands in GDAL's connection strings, which are no URLs. */
+static gboolean
+check_no_secret (const Setting *setting, const char *value, GError **error)
+{
+  if (g_regex_match_simple ("://[^/]*@", value, G_REGEX_RAW, 0))
+    return fail (error, "%s: a user or password would be stored with the URL; put them into ~/.netrc", setting->key);
+  if (g_regex_match_simple ("(://.*[?&][\\w-]*(key|token|sig|signature|secret)|password|pwd)=(?!\\{key\\})", value,
+                            G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    return fail (error, "%s: a secret would be stored with it; write {key} in its place and set GOOSEPREP_IMAGERY_KEY",
+                 setting->key);
+  return TRUE;
+}
+
 gboolean
 manifest_set (Manifest *manifest, const char *key, const char *value, SettingOrigin origin, GError **error)
 {
   const Setting *setting = find (key, error);
-  if (!setting)
+  if (!setting || !check_no_secret (setting, value, error))
     return FALSE;
-  /* The manifest is meant to be passed on. */
-  if (g_regex_match_simple ("://[^/]*@", value, 0, 0))
-    return fail (error, "%s: a user or password would be stored with the URL; put them into ~/.netrc", setting->key);
-  if (g_regex_match_simple ("://.*[?&][\\w-]*(key|token|sig|signature|secret|password)=(?!\\{key\\})", value,
-                            G_REGEX_CASELESS, 0))
-    return fail (error,
-                 "%s: a secret would be stored with the URL; write {key} in its place and set GOOSEPREP_IMAGERY_KEY",
-                 setting->key);
 
   g_autofree char *normal = *value ? normalise (setting, value, error) : NULL;
   if (*value && !normal)

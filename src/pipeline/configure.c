@@ -54,8 +54,9 @@ pipeline_configure (Manifest *manifest, const Context *context, const char *cons
   for (; *assignments; assignments++)
     {
       const char *equals = strchr (*assignments, '=');
+      g_autofree char *shown = text_redact_url (*assignments);
       if (!equals)
-        return fail (error, "\"%s\" is not a setting's KEY=VALUE; to name the dataset's folder, use -C", *assignments);
+        return fail (error, "\"%s\" is not a setting's KEY=VALUE; to name the dataset's folder, use -C", shown);
       g_autofree char *key = g_strndup (*assignments, (gsize)(equals - *assignments));
       if (!manifest_set (manifest, key, equals + 1, SETTING_CHOSEN, error))
         return FALSE;

@@ -9,6 +9,7 @@ from fetching import (FINE, HASTY, Server, add_scenes, dataset_on, ground, kept_
                       tiles, withheld)
 from osgeo import gdal
 from pyproj import Transformer
+from support import gooseprep
 
 NAME, INSIDE, EDGE = "32691_5334.tif", (691500, 5334500), (691990, 5334500)
 
@@ -289,3 +290,11 @@ def test_a_changed_mask_beside_a_tile_makes_its_crops_stale(tmp_path, folder):
     write_mask(0)
     dataset("build")
     assert list(withheld(dataset).values()) == ["no imagery"]
+
+
+@pytest.mark.parametrize("args", [("imagery.source=PG:dbname=ortho password=hunter2",),
+                                  ("imagery.source", "http://me:hunter2@127.0.0.1/ortho.tif")])
+def test_a_password_reaches_neither_the_manifest_nor_a_message(dataset, tmp_path, args):
+    assert "hunter2" not in dataset.refuses("config", "crs=EPSG:25832", *args)
+    assert "hunter2" not in gooseprep("-C", tmp_path / "new", "init", "crs=EPSG:25832", *args, status=2).stderr
+    assert b"hunter2" not in (dataset / "manifest.sqlite").read_bytes()
