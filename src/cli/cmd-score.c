@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "cli/cli.h"
+#include "cli/grid.h"
 #include "pipeline/status.h"
 #include "publish/scoring.h"
 
@@ -57,7 +58,8 @@ print_table (const Scores *scores, guint files)
   for (guint i = 0; i < scores->groups->len; i++)
     {
       const ScoreGroup *group = &g_array_index (scores->groups, ScoreGroup, i);
-      printf ("%-14s%8s", group->name, text_count (group->scenes).text);
+      g_autofree char *name = grid_printable (group->name);
+      printf ("%-14s%8s", name, text_count (group->scenes).text);
       for (Metric metric = 0; metric <= last; metric++)
         if (files > 1)
           printf ("%7.1f ± %4.1f", group->metrics[metric].mean, group->metrics[metric].deviation);

@@ -1,5 +1,6 @@
 #include "cli/class-tables.h"
 #include "cli/cli.h"
+#include "cli/grid.h"
 #include "cli/split-table.h"
 #include "pipeline/status.h"
 
@@ -67,7 +68,7 @@ print_sources (const SourceList *list, gboolean all)
   const gsize most = all ? list->count : 10;
   printf ("Sources: %s\n", text_count (list->count).text);
   for (gsize i = 0; i < MIN (list->count, most); i++)
-    printf ("  %-6s  %s (%s)\n", list->sources[i].kind, list->sources[i].place, list->sources[i].format);
+    grid_print_line ("  %-6s  %s (%s)", list->sources[i].kind, list->sources[i].place, list->sources[i].format);
   if (list->count > most)
     printf ("  and %s more, which --sources lists\n", text_count (list->count - most).text);
 }

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/grid.h"
 #include "pipeline/stages.h"
 #include "pipeline/verify.h"
 
@@ -37,8 +38,8 @@ print_text (const Verification *result)
   for (guint i = 0; i < result->faults->len; i++)
     {
       const Fault *fault = result->faults->pdata[i];
-      printf ("%-10s  %s%s%s\n", fault_names[fault->kind], fault->path, fault->detail ? ": " : "",
-              fault->detail ? fault->detail : "");
+      grid_print_line ("%-10s  %s%s%s", fault_names[fault->kind], fault->path, fault->detail ? ": " : "",
+                       fault->detail ? fault->detail : "");
       restorable |= fault->kind == FAULT_MISSING || fault->kind == FAULT_CHANGED;
     }
   g_autofree char *size = g_format_size (result->bytes);

@@ -25,15 +25,22 @@ grid_free (Grid *grid)
   g_free (grid);
 }
 
+char *
+grid_printable (const char *text)
+{
+  char *copy = g_strdup (text);
+  for (char *c = copy; *c; c++)
+    if (g_ascii_iscntrl (*c))
+      *c = '?';
+  return copy;
+}
+
 G_GNUC_PRINTF (1, 0)
 static char *
 printable (const char *format, va_list arguments)
 {
-  char *text = g_strdup_vprintf (format, arguments);
-  for (char *c = text; *c; c++)
-    if (g_ascii_iscntrl (*c))
-      *c = '?';
-  return text;
+  g_autofree char *text = g_strdup_vprintf (format, arguments);
+  return grid_printable (text);
 }
 
 void

@@ -21,4 +21,7 @@ void grid_print (const Grid *grid);
 /* A line on its own. */
 void grid_print_line (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
+/* A copy of a text as these show it. */
+char *grid_printable (const char *text);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Grid, grid_free)

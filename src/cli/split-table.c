@@ -2,6 +2,7 @@
 
 #include "analysis/balance.h"
 #include "base/error.h"
+#include "cli/grid.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -42,7 +43,7 @@ print_row (const Balance *balance, const gint64 *tally, Split split)
       guint64 overall = (guint64)balance_overall (balance, tally, column);
       if (!overall)
         continue;
-      const char *heading = column ? balance->column[column].value : "total";
+      g_autofree char *heading = grid_printable (column ? balance->column[column].value : "total");
       int heading_width = (int)g_utf8_strlen (heading, -1);
       int width = 2 + MAX (heading_width, (int)strlen (text_count (overall).text));
       if (split == SPLIT_NONE)
@@ -62,7 +63,7 @@ print_text (const Balance *balance, const gint64 *tally)
       print_row (balance, tally, split);
   Imbalance worst = balance_worst (balance, tally);
   g_autofree char *what = balance_describe (balance, &worst, split_name (worst.split));
-  printf ("worst imbalance: %.2f points (%s)\n", worst.points, what);
+  grid_print_line ("worst imbalance: %.2f points (%s)", worst.points, what);
 }
 
 gboolean

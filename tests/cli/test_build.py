@@ -189,3 +189,14 @@ def test_users_text_stays_text(built, tmp_path):
 def test_nothing_published_names_a_local_folder(pristine):
     for path in (*pristine.path.glob("*.md"), *pristine.path.glob("metadata/*.*")):
         assert not any(word in path.read_text() for word in ("miniature", "pristine", "drive0"))
+
+
+def test_control_characters_in_names_and_labels_stay_out_of_the_results(dataset, tmp_path):
+    rows = [{"scene_id": f"s{i}", "lat": 48 + i / 10, "lon": 11, "terrain": "mud\x1b[2J", "note\x1b": i}
+            for i in range(6)]
+    table = write_csv(tmp_path / "scenes\x1b.csv", rows)
+    dataset("ingest", table)
+    (dataset / "stray\x1b").touch()
+    for args in (["split"], ["status"], ["score", "--baseline", "center"], ["verify"], ["inspect", table]):
+        printed = dataset(*args, status=None).stdout
+        assert "?" in printed and "\x1b" not in printed, args
