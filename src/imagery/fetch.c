@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "imagery/mismatch.h"
 #include "imagery/supply.h"
+#include "manifest/crops.h"
 
 typedef struct
 {
@@ -240,7 +241,7 @@ imagery_fetch (Manifest *manifest, const Context *context, const FetchOptions *o
   if (state == STAGE_FRESH && !(absent && options->recheck))
     return TRUE;
 
-  g_autoptr (SceneSet) scenes = manifest_load_scenes_to_cover (manifest, error);
+  g_autoptr (SceneSet) scenes = manifest_load_scenes_to_crop (manifest, STAGE_LOCATE, error);
   if (!scenes)
     return FALSE;
   /* Without a crop to cut, the source need not even be in reach. */
@@ -270,7 +271,7 @@ imagery_foresee (Manifest *manifest, const Context *context, const FetchOptions 
 {
   if (!settings_have_map (manifest_settings (manifest)))
     return g_ptr_array_new ();
-  g_autoptr (SceneSet) scenes = manifest_load_scenes_to_cover (manifest, error);
+  g_autoptr (SceneSet) scenes = manifest_load_scenes_to_crop (manifest, STAGE_LOCATE, error);
   g_autoptr (SlotPlan) plan = scenes ? plan_for (manifest, scenes, context, error) : NULL;
   return plan ? supply_foresee (plan, context, options, error) : NULL;
 }

@@ -28,8 +28,7 @@ manifest_load_frame_files (Manifest *manifest, SceneSet *set, Census *frames, GE
         continue;
       frame->files[rows_integer (&rows, 1)]
           = (PartFile){ scene_set_intern (set, rows_text (&rows, 2)), scene_set_intern (set, rows_text (&rows, 3)),
-                        (guint64)rows_integer (&rows, 4), rows_integer (&rows, 5),
-                        sha256_from_hex (rows_text (&rows, 6)) };
+                        (guint64)rows_integer (&rows, 4), rows_integer (&rows, 5), rows_sha256 (&rows, 6) };
       frame->has_split = rows_integer (&rows, 7) == 1;
     }
   return rows_check (&rows, error);

@@ -22,13 +22,6 @@ manifest_load_scenes_to_crop (Manifest *manifest, Stage last, GError **error)
   return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
 }
 
-static Sha256
-rows_sha256 (const Rows *rows, int column)
-{
-  const char *hex = rows_text (rows, column);
-  return hex ? sha256_from_hex (hex) : (Sha256){ 0 };
-}
-
 gboolean
 manifest_find_crop (Manifest *manifest, const char *scene_id, const char *path, CropRecord *record, GError **error)
 {
@@ -60,8 +53,7 @@ set_given_crops_aside (Manifest *manifest, const char *scene_id, GError **error)
       if (file->source_id == 0 || !g_str_equal (file->modality, MODALITY_AERIAL))
         continue;
       g_autofree char *place = file_record_place (file);
-      g_autofree char *aside = g_strdup_printf (SET_ASIDE_FOLDER "/%" G_GINT64_FORMAT "/%s", manifest->run_id, place);
-      if (!pending_move (manifest, place, aside, error)
+      if (!pending_set_aside (manifest, place, error)
           || !db_run (manifest, error, "DELETE FROM file WHERE path = ?", "t", file->path))
         return FALSE;
     }

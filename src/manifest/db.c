@@ -129,6 +129,13 @@ rows_real (const Rows *rows, int column)
   return null ? NAN : sqlite3_column_double (rows->statement, column);
 }
 
+Sha256
+rows_sha256 (const Rows *rows, int column)
+{
+  const char *hex = rows_text (rows, column);
+  return hex ? sha256_from_hex (hex) : (Sha256){ 0 };
+}
+
 gboolean
 db_read_scenes (Rows *rows, SceneSet *set, GError **error)
 {

@@ -4,6 +4,7 @@
  * and NaN are bound as NULL, and read back so. */
 #pragma once
 
+#include "base/digest.h"
 #include "base/scene.h"
 #include "manifest/manifest.h"
 #include "manifest/settings.h"
@@ -60,6 +61,7 @@ void rows_clear (Rows *rows);
 const char *rows_text (const Rows *rows, int column);
 gint64 rows_integer (const Rows *rows, int column);
 double rows_real (const Rows *rows, int column);
+Sha256 rows_sha256 (const Rows *rows, int column); /* empty for NULL */
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rows, rows_clear)
 

@@ -35,7 +35,7 @@ list_files (Rows query, GError **error)
         .source_id = rows_integer (&rows, 3),
         .fingerprint = keep (list, rows_text (&rows, 4)),
         .size = (guint64)rows_integer (&rows, 5),
-        .sha256 = sha256_from_hex (rows_text (&rows, 6)),
+        .sha256 = rows_sha256 (&rows, 6),
         .mtime_ns = rows_integer (&rows, 7),
         .withheld = rows_integer (&rows, 8) == 1,
         .lost = rows_integer (&rows, 9) == 1,
@@ -108,13 +108,6 @@ examine (const Manifest *manifest, const FileRecord *file, FileStamp *stamp)
   return untouched || has_content (path, &file->sha256) ? FOUND_INTACT : FOUND_CHANGED;
 }
 
-static gboolean
-set_aside (Manifest *manifest, const char *place, GError **error)
-{
-  g_autofree char *aside = g_strdup_printf (SET_ASIDE_FOLDER "/%" G_GINT64_FORMAT "/%s", manifest->run_id, place);
-  return pending_move (manifest, place, aside, error);
-}
-
 /* A stranger at `place` is an error, unless it has the very bytes that would be written. */
 static gboolean
 check_free (Manifest *manifest, const char *place, const Sha256 *sha256, GError **error)
@@ -146,7 +139,7 @@ manifest_put_file (Manifest *manifest, const FileRecord *record, const Spooled *
       if (!file_stamp (spooled, &stamp))
         return fail_errno (error, "%s", spooled);
       if ((!old && !check_free (manifest, place, &content->sha256, error))
-          || (finding == FOUND_CHANGED && !set_aside (manifest, place, error))
+          || (finding == FOUND_CHANGED && !pending_set_aside (manifest, place, error))
           || !pending_install (manifest, content, place, error))
         return FALSE;
     }
@@ -164,7 +157,7 @@ manifest_drop_file (Manifest *manifest, const char *path, GError **error)
   g_autofree char *place = file_record_place (known->files);
   FileStamp stamp;
   gboolean changed = examine (manifest, known->files, &stamp) == FOUND_CHANGED;
-  return (changed ? set_aside (manifest, place, error) : pending_remove (manifest, place, error))
+  return (changed ? pending_set_aside (manifest, place, error) : pending_remove (manifest, place, error))
          && db_run (manifest, error, "DELETE FROM file WHERE path = ?", "t", path);
 }
 

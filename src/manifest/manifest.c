@@ -249,13 +249,6 @@ manifest_commit (Manifest *manifest, GError **error)
   return TRUE;
 }
 
-void
-manifest_rollback (Manifest *manifest)
-{
-  db_script (manifest, "ROLLBACK", NULL);
-  db_load_settings (manifest, NULL);
-}
-
 gboolean
 manifest_was_changed (const Manifest *manifest)
 {

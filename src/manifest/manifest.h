@@ -40,7 +40,6 @@ Spool *manifest_spool (Manifest *manifest, GError **error);
  * just returns. */
 gboolean manifest_begin (Manifest *manifest, GError **error);
 gboolean manifest_commit (Manifest *manifest, GError **error);
-void manifest_rollback (Manifest *manifest);
 
 /* Whether the last writer was a command of the same name, and was stopped after it had committed its change. */
 gboolean manifest_resumes (const Manifest *manifest);

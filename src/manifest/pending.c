@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "manifest/db.h"
+#include "manifest/files.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -32,6 +33,13 @@ gboolean
 pending_move (Manifest *manifest, const char *origin, const char *path, GError **error)
 {
   return note (manifest, "move", origin, path, error);
+}
+
+gboolean
+pending_set_aside (Manifest *manifest, const char *path, GError **error)
+{
+  g_autofree char *aside = g_strdup_printf (SET_ASIDE_FOLDER "/%" G_GINT64_FORMAT "/%s", manifest->run_id, path);
+  return pending_move (manifest, path, aside, error);
 }
 
 gboolean

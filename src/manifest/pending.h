@@ -10,6 +10,9 @@ gboolean pending_install (Manifest *manifest, const Spooled *file, const char *p
 /* Renames a file to a path that is free. */
 gboolean pending_move (Manifest *manifest, const char *origin, const char *path, GError **error);
 
+/* Moves a file into this run's part of SET_ASIDE_FOLDER. */
+gboolean pending_set_aside (Manifest *manifest, const char *path, GError **error);
+
 gboolean pending_remove (Manifest *manifest, const char *path, GError **error);
 
 /* Whether nothing will be at `path` once the removals noted so far are done. */

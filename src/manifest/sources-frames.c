@@ -46,7 +46,7 @@ list_frames (Rows query, GError **error)
     {
       FrameRecord frame = { .held = held < 0 ? HELD_NOTHING : (guint)rows_integer (&rows, held) };
       if (sha256 >= 0)
-        frame.sha256 = sha256_from_hex (rows_text (&rows, sha256));
+        frame.sha256 = rows_sha256 (&rows, sha256);
       for (gsize i = 0; i < G_N_ELEMENTS (fields); i++)
         if (columns[i] < 0 || sqlite3_column_type (rows.statement, columns[i]) == SQLITE_NULL)
           continue;

@@ -36,7 +36,7 @@ manifest_list_sources (Manifest *manifest, GError **error)
         .format = keep (list, rows_text (&rows, 2)),
         .place = keep (list, rows_text (&rows, 3)),
         .size = (guint64)rows_integer (&rows, 4),
-        .sha256 = sha256_from_hex (rows_text (&rows, 5)),
+        .sha256 = rows_sha256 (&rows, 5),
         .options = keep (list, rows_text (&rows, 6)),
         .stamp = keep (list, rows_text (&rows, 7)),
         .crs = keep (list, rows_text (&rows, 8)),

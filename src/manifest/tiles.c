@@ -29,12 +29,6 @@ tile_free (Tile *tile)
   g_free (tile);
 }
 
-static Sha256
-rows_sha256 (const Rows *rows, int column)
-{
-  return sha256_from_hex (rows_text (rows, column) ? rows_text (rows, column) : "");
-}
-
 GPtrArray *
 manifest_list_tiles (Manifest *manifest, GError **error)
 {
@@ -157,20 +151,6 @@ manifest_waive_date (Manifest *manifest, const Tile *tile, const char *given_dat
 {
   return db_run (manifest, error, "INSERT OR IGNORE INTO date_waiver VALUES (?, ?, ?)", "tti", tile->content.hex,
                  given_date, manifest->run_id);
-}
-
-SceneSet *
-manifest_load_scenes_to_cover (Manifest *manifest, GError **error)
-{
-  g_autoptr (SceneSet) set = scene_set_new ();
-  g_auto (Rows) rows = db_query (manifest,
-                                 "SELECT scene_id, utm_e, utm_n, tile_utm_e0, tile_utm_n0, dop20_date FROM located AS l"
-                                 " WHERE tile_utm_e0 IS NOT NULL AND tile_utm_n0 IS NOT NULL"
-                                 " AND NOT EXISTS (SELECT 1 FROM withholding WHERE scene_id = l.scene_id AND stage = 0)"
-                                 " AND NOT EXISTS (SELECT 1 FROM given_crop WHERE scene_id = l.scene_id AND fits)"
-                                 " ORDER BY scene_id",
-                                 "");
-  return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
 }
 
 gboolean

@@ -107,10 +107,6 @@ GHashTable *manifest_date_waivers (Manifest *manifest, GError **error);
 
 gboolean manifest_waive_date (Manifest *manifest, const Tile *tile, const char *given_date, GError **error);
 
-/* The scenes whose crop is to be cut: those that `locate` kept, and that came without one. Only scene_id, utm_e, utm_n,
- * tile_utm_e0, tile_utm_n0 and the given dop20_date are filled in. */
-SceneSet *manifest_load_scenes_to_cover (Manifest *manifest, GError **error);
-
 /* The latest year among the flight dates that tables give, or 0. */
 gboolean manifest_latest_given_flight_year (Manifest *manifest, int *year, GError **error);
 
