@@ -71,7 +71,6 @@ eligible_split (const Contest *contest, guint number, const guint *spared, guint
   return candidate->barred & split_bit (split) ? SPLIT_NONE : split;
 }
 
-/* Those that give way at a tilted border stand aside while the rest is covered, and then come back where they can. */
 /* Covers the latecomers, which also give way to all that are kept. Both arrays are by exposed candidate. */
 static void
 admit_late (Contest *contest, const guint8 *kept, guint8 *late)

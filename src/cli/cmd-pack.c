@@ -67,7 +67,7 @@ cmd_pack (Invocation *call, GError **error)
     return FALSE;
 
   if (!folder)
-    folder = manifest_path (manifest, "packed");
+    folder = manifest_path (manifest, PACK_FOLDER);
   PackOptions options
       = { folder, (const char *const *)splits, (const char *const *)modalities, imu_prior, (guint64)(shard_mb * 1e6) };
   PackTally tally;

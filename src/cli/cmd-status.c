@@ -6,18 +6,18 @@
 
 #include <stdio.h>
 
-static const char *const standing_names[] = {
-  [STANDING_DONE] = "up to date",
-  [STANDING_NOT_RUN] = "not run",
-  [STANDING_STALE] = "stale",
-  [STANDING_WAITING] = "waiting",
+static const char *const freshness_names[] = {
+  [FRESHNESS_DONE] = "up to date",
+  [FRESHNESS_NOT_RUN] = "not run",
+  [FRESHNESS_STALE] = "stale",
+  [FRESHNESS_WAITING] = "waiting",
 };
 
 static gboolean
 is_built (const Status *status)
 {
   for (Stage stage = 0; stage <= STAGE_EXPORT; stage++)
-    if (status->standings[stage] != STANDING_DONE && status->standings[stage] != STANDING_UNUSED)
+    if (status->freshness[stage] != FRESHNESS_DONE && status->freshness[stage] != FRESHNESS_UNUSED)
       return FALSE;
   return status->lost == 0;
 }
@@ -28,8 +28,8 @@ describe_in_json (const Status *status, json_object *json)
   json_set_boolean (json, "up_to_date", is_built (status));
   json_object *stages = json_add_object (json, "stages");
   for (Stage stage = 0; stage <= STAGE_EXPORT; stage++)
-    if (status->standings[stage] != STANDING_UNUSED)
-      json_set_text (stages, stage_name (stage), standing_names[status->standings[stage]]);
+    if (status->freshness[stage] != FRESHNESS_UNUSED)
+      json_set_text (stages, stage_name (stage), freshness_names[status->freshness[stage]]);
 
   json_object *sources = json_add_array (json, "sources");
   for (gsize i = 0; i < status->sources->count; i++)
@@ -104,8 +104,8 @@ print_stages (const Status *status)
 {
   puts ("\nStages:");
   for (Stage stage = 0; stage <= STAGE_EXPORT; stage++)
-    if (status->standings[stage] != STANDING_UNUSED)
-      printf ("  %-6s  %s\n", stage_name (stage), standing_names[status->standings[stage]]);
+    if (status->freshness[stage] != FRESHNESS_UNUSED)
+      printf ("  %-6s  %s\n", stage_name (stage), freshness_names[status->freshness[stage]]);
   if (!is_built (status))
     printf ("Next: `gooseprep %s`\n", status->sources->count ? "build" : "ingest");
 }
@@ -134,7 +134,7 @@ cmd_status (Invocation *call, GError **error)
       print_contents (&status);
       class_tables_print (&status.statistics);
     }
-  if (status.standings[STAGE_SPLIT] != STANDING_NOT_RUN)
+  if (status.freshness[STAGE_SPLIT] != FRESHNESS_NOT_RUN)
     {
       g_autoptr (GError) no_table = NULL;
       if (!json)

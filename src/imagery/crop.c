@@ -142,14 +142,13 @@ fetch_and_crop (Manifest *manifest, const Context *context, FetchOptions options
 gboolean
 imagery_crop (Manifest *manifest, const Context *context, CropTally *tally, GError **error)
 {
-  return fetch_and_crop (manifest, context, (FetchOptions){ .offline = TRUE }, tally ? tally : &(CropTally){ 0 },
-                         error);
+  return fetch_and_crop (manifest, context, (FetchOptions){ .offline = TRUE }, tally, error);
 }
 
 gboolean
-imagery_fetch_and_crop (Manifest *manifest, const Context *context, const FetchOptions *options, GError **error)
+imagery_fetch_and_crop (Manifest *manifest, const Context *context, GError **error)
 {
-  return fetch_and_crop (manifest, context, options ? *options : (FetchOptions){ 0 }, &(CropTally){ 0 }, error);
+  return fetch_and_crop (manifest, context, (FetchOptions){ 0 }, &(CropTally){ 0 }, error);
 }
 
 gboolean

@@ -4,12 +4,11 @@
 #include "imagery/crop-run.h"
 #include "imagery/fetch.h"
 
-/* Also brings `fetch` up to date, if that takes no download. `tally` may be NULL. */
+/* Also brings `fetch` up to date, if that takes no download. */
 gboolean imagery_crop (Manifest *manifest, const Context *context, CropTally *tally, GError **error);
 
-/* Both stages at once: crops are cut while tiles still arrive. `options` may be NULL, and its `ready` is not used. */
-gboolean imagery_fetch_and_crop (Manifest *manifest, const Context *context, const FetchOptions *options,
-                                 GError **error);
+/* Both stages at once: crops are cut while tiles still arrive. */
+gboolean imagery_fetch_and_crop (Manifest *manifest, const Context *context, GError **error);
 
 /* Cuts share `index` of `count`, counted from 0, and leaves it for the next imagery_crop. It gets its own tiles, and
  * only reads the manifest, which is open with MANIFEST_READ. */

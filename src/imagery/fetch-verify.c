@@ -45,8 +45,7 @@ imagery_verify_tiles (Manifest *manifest, const Context *context, gsize *checked
   for (guint i = 0; i < all->len; i++)
     if (((Tile *)all->pdata[i])->state == TILE_USED)
       g_ptr_array_add (used, all->pdata[i]);
-  if (checked)
-    *checked = used->len;
+  *checked = used->len;
 
   g_autofree TileFault **by_tile = g_new0 (TileFault *, used->len);
   g_autoptr (Progress) progress = progress_start (context, "verify: tiles", used->len);

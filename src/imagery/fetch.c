@@ -230,8 +230,7 @@ finish_recording (Manifest *manifest, GError **error)
 gboolean
 imagery_fetch (Manifest *manifest, const Context *context, const FetchOptions *options, GError **error)
 {
-  static const FetchOptions defaults;
-  options = options ? options : &defaults;
+
   if (!settings_have_map (manifest_settings (manifest)))
     return TRUE;
   StageState state;

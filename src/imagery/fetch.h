@@ -26,7 +26,6 @@ typedef struct
   gpointer ready_data;
 } FetchOptions;
 
-/* `options` may be NULL. */
 gboolean imagery_fetch (Manifest *manifest, const Context *context, const FetchOptions *options, GError **error);
 
 typedef struct
@@ -64,5 +63,5 @@ typedef struct
   gboolean missing; /* rather than changed */
 } TileFault;
 
-/* Hashes the tiles in use, and returns a TileFault * for each that is not as recorded. `checked` may be NULL. */
+/* Hashes the tiles in use, and returns a TileFault * for each that is not as recorded. `checked` counts them. */
 GPtrArray *imagery_verify_tiles (Manifest *manifest, const Context *context, gsize *checked, GError **error);

@@ -91,7 +91,7 @@ overlap (Bounds a, Bounds b)
   return common.east - common.west > TOUCH_M && common.north - common.south > TOUCH_M;
 }
 
-gboolean
+static gboolean
 tile_reaches (const Tile *tile, Bounds area)
 {
   return overlap (bounds_grow (tile->bounds, tile->margin_m), area);

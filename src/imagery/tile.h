@@ -25,8 +25,6 @@ void tile_add_to_digest (const Tile *tile, Digest *digest);
 /* The ground that a scene's crop shows. */
 Bounds crop_bounds (const Scene *scene, const Settings *settings);
 
-gboolean tile_reaches (const Tile *tile, Bounds area);
-
 /* Whether the tiles' bounds and margins leave nothing of an area free. Their pixels still may. */
 gboolean tiles_cover (const GPtrArray *tiles, Bounds area);
 

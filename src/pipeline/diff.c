@@ -215,7 +215,7 @@ read_table (Input *input, const ReadOptions *options, GError **error)
 static char *
 file_meant (const char *other, GError **error)
 {
-  static const char *const candidates[] = { MANIFEST_NAME, "metadata/scenes.csv" };
+  static const char *const candidates[] = { MANIFEST_NAME, SCENES_PATH };
   if (!g_file_test (other, G_FILE_TEST_IS_DIR))
     return g_strdup (other);
   for (gsize i = 0; i < G_N_ELEMENTS (candidates); i++)

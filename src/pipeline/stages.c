@@ -59,7 +59,7 @@ gboolean
 pipeline_build (Manifest *manifest, const Context *context, GError **error)
 {
   if (!pipeline_notice_losses (manifest, context, error) || !pipeline_locate (manifest, context, error)
-      || !imagery_fetch_and_crop (manifest, context, NULL, error) || !split_scenes (manifest, context, NULL, error)
+      || !imagery_fetch_and_crop (manifest, context, error) || !split_scenes (manifest, context, NULL, error)
       || !publish_export (manifest, context, error))
     return FALSE;
   if (!manifest_was_changed (manifest))

@@ -7,30 +7,30 @@
 #include "pipeline/losses.h"
 
 static gboolean
-standing_of (Manifest *manifest, Stage stage, Standing *standing, GError **error)
+freshness_of (Manifest *manifest, Stage stage, Freshness *freshness, GError **error)
 {
-  *standing = STANDING_UNUSED;
+  *freshness = FRESHNESS_UNUSED;
   if ((stage == STAGE_FETCH || stage == STAGE_CROP) && !settings_have_map (manifest_settings (manifest)))
     return TRUE;
   StageState state;
   if (!(stage == STAGE_FETCH ? imagery_fetch_state (manifest, &state, error)
                              : manifest_stage_state (manifest, stage, &state, error)))
     return FALSE;
-  *standing = state == STAGE_FRESH ? STANDING_DONE : state == STAGE_STALE ? STANDING_STALE : STANDING_NOT_RUN;
+  *freshness = state == STAGE_FRESH ? FRESHNESS_DONE : state == STAGE_STALE ? FRESHNESS_STALE : FRESHNESS_NOT_RUN;
   return TRUE;
 }
 
-gboolean
-pipeline_standings (Manifest *manifest, Standing standings[STAGE_COUNT], GError **error)
+static gboolean
+find_freshness (Manifest *manifest, Freshness freshness[STAGE_COUNT], GError **error)
 {
   gboolean behind = FALSE;
   for (Stage stage = 0; stage <= STAGE_EXPORT; stage++)
     {
-      if (!standing_of (manifest, stage, &standings[stage], error))
+      if (!freshness_of (manifest, stage, &freshness[stage], error))
         return FALSE;
-      if (behind && standings[stage] == STANDING_DONE)
-        standings[stage] = STANDING_WAITING;
-      behind |= standings[stage] == STANDING_STALE;
+      if (behind && freshness[stage] == FRESHNESS_DONE)
+        freshness[stage] = FRESHNESS_WAITING;
+      behind |= freshness[stage] == FRESHNESS_STALE;
     }
   return TRUE;
 }
@@ -41,12 +41,12 @@ pipeline_require (Manifest *manifest, Stage stage, GError **error)
   static const Stage offline[] = { STAGE_LOCATE, STAGE_SPLIT, STAGE_EXPORT };
   for (gsize i = 0; i < G_N_ELEMENTS (offline) && offline[i] <= stage; i++)
     {
-      Standing standing;
-      if (!standing_of (manifest, offline[i], &standing, error))
+      Freshness freshness;
+      if (!freshness_of (manifest, offline[i], &freshness, error))
         return FALSE;
-      if (standing != STANDING_DONE)
+      if (freshness != FRESHNESS_DONE)
         return fail (error, "%s: `%s` %s; run `gooseprep %s` or `gooseprep build` first", manifest_dir (manifest),
-                     stage_name (offline[i]), standing == STANDING_STALE ? "is out of date" : "has not run",
+                     stage_name (offline[i]), freshness == FRESHNESS_STALE ? "is out of date" : "has not run",
                      stage_name (stage));
     }
   return TRUE;
@@ -93,7 +93,7 @@ pipeline_status (Manifest *manifest, const Context *context, Status *status, GEr
   g_autoptr (FileList) files = manifest_list_files (manifest, NULL, error);
   status->sources = files ? manifest_list_sources (manifest, error) : NULL;
   status->scenes = status->sources ? manifest_load_scenes (manifest, SCENES_ALL, error) : NULL;
-  if (!status->scenes || !pipeline_standings (manifest, status->standings, error)
+  if (!status->scenes || !find_freshness (manifest, status->freshness, error)
       || !manifest_load_class_tables (manifest, status->scenes, &status->statistics, error))
     return FALSE;
   count_scenes_and_files (status, files);

@@ -9,14 +9,12 @@
 
 typedef enum
 {
-  STANDING_DONE,
-  STANDING_NOT_RUN,
-  STANDING_STALE,
-  STANDING_WAITING, /* up to date with an earlier stage's results, which are not */
-  STANDING_UNUSED,  /* a dataset without a map needs no imagery */
-} Standing;
-
-gboolean pipeline_standings (Manifest *manifest, Standing standings[STAGE_COUNT], GError **error);
+  FRESHNESS_DONE,
+  FRESHNESS_NOT_RUN,
+  FRESHNESS_STALE,
+  FRESHNESS_WAITING, /* up to date with an earlier stage's results, which are not */
+  FRESHNESS_UNUSED,  /* a dataset without a map needs no imagery */
+} Freshness;
 
 /* For commands that only read: refuses a dataset whose scenes, splits or, with STAGE_EXPORT, files are out of date. */
 gboolean pipeline_require (Manifest *manifest, Stage stage, GError **error);
@@ -29,7 +27,7 @@ typedef struct
 
 typedef struct
 {
-  Standing standings[STAGE_COUNT];
+  Freshness freshness[STAGE_COUNT];
   SourceList *sources;
   SceneSet *scenes;   /* all of them */
   guint64 eligible;   /* scenes that are not withheld */

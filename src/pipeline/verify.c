@@ -4,6 +4,8 @@
 #include "base/parallel.h"
 #include "imagery/fetch.h"
 #include "pipeline/shapes.h"
+#include "publish/pack/pack.h"
+#include "publish/report/report.h"
 
 #include <errno.h>
 #include <string.h>
@@ -91,7 +93,7 @@ static gboolean
 stands_apart (const char *path)
 {
   static const char *const prefixes[]
-      = { MANIFEST_NAME "-", HIDDEN_FOLDER "/", "report/", "packed/", ".git", ".cache/" };
+      = { MANIFEST_NAME "-", HIDDEN_FOLDER "/", REPORT_FOLDER "/", PACK_FOLDER "/", ".git", ".cache/" };
   for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
     if (g_str_has_prefix (path, prefixes[i]))
       return TRUE;

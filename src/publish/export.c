@@ -60,7 +60,7 @@ put_tables (Manifest *manifest, const SceneSet *set, GError **error)
       if (!put_text (manifest, path, tables_split_list (set, lists[i]), error))
         return FALSE;
     }
-  return put_text (manifest, "metadata/scenes.csv", tables_scenes (set, settings), error)
+  return put_text (manifest, SCENES_PATH, tables_scenes (set, settings), error)
          && put_text (manifest, "metadata/withheld.csv", tables_withheld (set), error);
 }
 

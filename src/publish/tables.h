@@ -5,6 +5,7 @@
 #include "manifest/files.h"
 #include "manifest/settings.h"
 
+#define SCENES_PATH "metadata/scenes.csv"
 #define CALIBRATION_PATH "metadata/calibration.yaml"
 #define CHECKSUMS_PATH "CHECKSUMS.sha256"
 

@@ -9,8 +9,6 @@
 
 #include <stdatomic.h>
 
-#define SCENES_PATH "metadata/scenes.csv"
-
 typedef struct
 {
   Manifest *manifest;

@@ -4,6 +4,8 @@
 #include "base/context.h"
 #include "manifest/manifest.h"
 
+#define PACK_FOLDER "packed" /* in the dataset, unless another is named */
+
 typedef struct
 {
   const char *folder;
