@@ -48,7 +48,6 @@ augment (Tangle *tangle, guint root)
       overlap_mark (tangle->index, defender, tangle->marks[defender] = 0);
       if (tangle->partner[defender] != OVERLAP_NONE)
         {
-
           tangle->path[++depth] = tangle->partner[defender];
           continue;
         }

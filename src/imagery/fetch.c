@@ -230,7 +230,6 @@ finish_recording (Manifest *manifest, GError **error)
 gboolean
 imagery_fetch (Manifest *manifest, const Context *context, const FetchOptions *options, GError **error)
 {
-
   if (!settings_have_map (manifest_settings (manifest)))
     return TRUE;
   StageState state;

@@ -60,14 +60,16 @@ def test_splits_that_are_out_of_date_are_not_vouched_for(built, pristine):
 
 
 @pytest.mark.parametrize("group, column, values", [
-    ("sequence", "sequence", "abb"), ("drive", "drive", "abb"), ("day", "date", ["2022-07-07", "2022-07-08", "2022-07-08"])])
+    ("sequence", "sequence", "abb"), ("drive", "drive", "abb"),
+    ("day", "date", ["2022-07-07", "2022-07-08", "2022-07-08"])])
 def test_the_groups_are_those_of_split_group(tmp_path, group, column, values):
     rows = spread(["train", "train", "test"], **{column: values})
     by_cell = split_up(tmp_path / "cells", rows)
     assert by_cell.json("audit")["mixed_groups"] is None
     assert by_cell.json("audit", "--group", group, status=1)["mixed_groups"] == 1
     split_up(tmp_path / "groups", rows, f"split.group={group}")("audit", "--leaks", tmp_path / "leaks.csv", status=1)
-    assert [(row["scene_id"], row["leak"]) for row in read_csv(tmp_path / "leaks.csv")] == [("s1", group), ("s2", group)]
+    assert [(row["scene_id"], row["leak"]) for row in read_csv(tmp_path / "leaks.csv")] == \
+        [("s1", group), ("s2", group)]
 
 
 def test_a_file_on_both_sides_is_a_leak(dataset, tmp_path):
@@ -103,7 +105,8 @@ def test_an_added_drive_shows_as_added_or_from_the_other_side_as_removed(built, 
 
 def test_other_imagery_shows_in_tiles_files_and_settings(built, pristine, miniature, tmp_path):
     (tmp_path / "darker").mkdir()
-    gdal.Translate(str(tmp_path / "darker/world.tif"), str(miniature.imagery / "world.tif"), scaleParams=[[0, 255, 0, 99]])
+    gdal.Translate(str(tmp_path / "darker/world.tif"), str(miniature.imagery / "world.tif"),
+                   scaleParams=[[0, 255, 0, 99]])
     other = miniature.built(tmp_path / "other", f"imagery.source={tmp_path / 'darker'}")
     found = other.json("diff", pristine.path, status=1)
     assert [tile["name"] for tile in found["tiles"]] == ["world.tif"]

@@ -79,7 +79,8 @@ def check_against_matrices(folder, names, splits, shares, inside, distance, *opt
         assert row["leaks_into"].split() == [names[split] for split in into]
         assert leaks[scene, int(row["shares_with"])]
         least = distance[scene, np.isin(splits, into)].min()
-        assert (float(row["nearest_m"]), distance[scene, int(row["nearest_id"])]) == pytest.approx((least, least), abs=1e-3)
+        assert (float(row["nearest_m"]), distance[scene, int(row["nearest_id"])]) == \
+            pytest.approx((least, least), abs=1e-3)
     for split, name in enumerate(names):
         clean = np.flatnonzero((splits == split) & ~leaks.any(1))
         assert (folder / f"clean/{name}_clean.txt").read_text().split() == list(map(str, clean))
@@ -96,7 +97,8 @@ def test_windows_on_one_map_agree_with_brute_force(tmp_path, seed):
     x, y = random.integers((20, 150, 600)[seed % 3], size=(2, count))
     left, top = x - random.integers(size, size=count), y + random.integers(size, size=count)
     write_csv(tmp_path / "t.csv", [
-        {"id": i, "split": names[splits[i]], "utm_e": f"{696000 + x[i] * step:.1f}", "utm_n": f"{5328000 + y[i] * step:.1f}",
+        {"id": i, "split": names[splits[i]],
+         "utm_e": f"{696000 + x[i] * step:.1f}", "utm_n": f"{5328000 + y[i] * step:.1f}",
          "tile_utm_e0": f"{696000 + left[i] * step:.1f}", "tile_utm_n0": f"{5328000 + top[i] * step:.1f}"}
         for i in range(count)])
     shares = (abs(left[:, None] - left) < size) & (abs(top[:, None] - top) < size)
@@ -139,7 +141,8 @@ def test_positions_all_over_the_globe_agree_with_brute_force(tmp_path, seed):
 def across_a_border():
     """Two scenes 30 m apart on either side of 12 degrees east, and one in Sydney, each on its own zone's map."""
     rows = []
-    for name, split, lat, lon, code, zone in [("a", "train", 48, 11.9998, 32632, "32U"), ("b", "test", 48, 12.0002, 32633, "33N"),
+    for name, split, lat, lon, code, zone in [("a", "train", 48, 11.9998, 32632, "32U"),
+                                              ("b", "test", 48, 12.0002, 32633, "33N"),
                                               ("c", "test", -33.9, 151.2, 32756, "56S")]:
         east, north = pyproj.Transformer.from_crs(4326, code).transform(lat, lon)
         rows.append({"id": name, "split": split, "lat": lat, "lon": lon, "utm_e": east, "utm_n": north, "easting": east,
@@ -158,7 +161,8 @@ def test_map_coordinates_of_several_zones_are_not_taken_for_one_map(tmp_path, co
 def test_x_and_y_are_metres_only_where_their_map_is_true_to_scale(tmp_path, crs, distances):
     to_map = pyproj.Transformer.from_crs(4326, crs, always_xy=True)
     points = [to_map.transform(9, 48), to_map.transform(*GEOD.fwd(9, 48, 90, 180)[:2])]
-    path = write_csv(tmp_path / "t.csv", [{"split": split, "x": x, "y": y} for split, (x, y) in zip(("a", "b"), points)])
+    path = write_csv(tmp_path / "t.csv",
+                     [{"split": split, "x": x, "y": y} for split, (x, y) in zip(("a", "b"), points)])
     found = audit(path, "--crs", crs, status=1)
     assert (found["distances"], found["pairs"][0]["nearest_m"]) == (distances, pytest.approx(180, abs=0.1))
     assert audit(path, "--crs", crs, "--footprint", "170 m")["clean"]
@@ -178,8 +182,10 @@ def test_groups_and_identical_files_are_found_without_positions(tmp_path):
     found = audit(path, "--leaks", tmp_path / "leaks.csv", "--clean", tmp_path, status=1)
     assert (found["mixed_groups"], found["identical_files"], found["mixed_cells"], found["pairs"]) == (1, 1, None, [])
     assert groups(found, "sequence")["list"] == [{"name": "s2", "splits": {"train": 1, "test": 1}}]
-    assert [(row["scene_id"], row["leak"], row["shares_with"], row["nearest_m"]) for row in read_csv(tmp_path / "leaks.csv")] == [
-        ("1", "cloud_sha256", "4", ""), ("2", "sequence", "3", ""), ("3", "sequence", "2", ""), ("4", "cloud_sha256", "1", "")]
+    assert [(row["scene_id"], row["leak"], row["shares_with"], row["nearest_m"])
+            for row in read_csv(tmp_path / "leaks.csv")] == [
+        ("1", "cloud_sha256", "4", ""), ("2", "sequence", "3", ""),
+        ("3", "sequence", "2", ""), ("4", "cloud_sha256", "1", "")]
     assert (tmp_path / "test_clean.txt").read_text() == "5\n6\n"
     result = gooseprep("audit", path, status=1)
     assert "sequence: 1 of 3 in several splits, a leak: s2" in result.stdout
@@ -204,7 +210,8 @@ def test_a_split_by_place_may_cut_a_sequence_but_not_repeat_an_id(tmp_path):
 
 def test_a_broken_promise_a_turned_heading_and_the_balance_are_reported(tmp_path):
     rows = [{"id": i, "split": "train" if i < 30 else "test", "utm_e": 500000 + 10 * i, "utm_n": 5e6,
-             "heading": 270 + (i % 3 - 1), "test_buffered": i >= 45, "dust": "dusty" if i < 45 else "clear"} for i in range(60)]
+             "heading": 270 + (i % 3 - 1), "test_buffered": i >= 45,
+             "dust": "dusty" if i < 45 else "clear"} for i in range(60)]
     path = write_csv(tmp_path / "t.csv", rows)
     found = audit(path, "--balance", "dust")
     assert found["test_buffered"] == {"flagged": 15, "broken": 5, "missed": 0}
@@ -221,9 +228,11 @@ def test_rows_that_cannot_be_checked_are_counted_aloud(tmp_path):
 
 def test_split_names_and_ids_stay_text(tmp_path):
     names = ["../up", "a/b", "a%2fb", "=cmd()", "-rf", "\x1b[2jx", "ü" * 150, "<script>x"]
-    path = write_csv(tmp_path / "t.csv", [{"id": f"={i}+1", "split": name, "lat": 48, "lon": 11} for i, name in enumerate(names)])
+    path = write_csv(tmp_path / "t.csv",
+                     [{"id": f"={i}+1", "split": name, "lat": 48, "lon": 11} for i, name in enumerate(names)])
     out = tmp_path / "out"
-    result = gooseprep("audit", path, "--leaks", out / "leaks.csv", "--clean", out / "clean", "--html", out / "a.html", status=1)
+    result = gooseprep("audit", path, "--leaks", out / "leaks.csv", "--clean", out / "clean",
+                       "--html", out / "a.html", status=1)
     assert "\x1b" not in result.stdout and "<script>x" not in (out / "a.html").read_text()
     lists = [file.name for file in (out / "clean").iterdir()]
     assert len(lists) == len(names) and not any(name.startswith((".", "-")) for name in lists)

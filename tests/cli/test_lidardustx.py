@@ -124,7 +124,8 @@ def test_each_fault_names_its_file_and_withholds_only_its_frame(frames):
     build(frames, {path: content for path, content in files.items() if content is not None})
     assert len(frames.scenes()) == len(frames.withheld()) == len(spoiled)
     for number, (row, (_, _, cause)) in enumerate(zip(frames.withheld(), spoiled)):
-        assert row["reason"] == "faulty frame" and f"ls64/{stem(1, number)}." in row["detail"] and cause in row["detail"]
+        assert row["reason"] == "faulty frame"
+        assert f"ls64/{stem(1, number)}." in row["detail"] and cause in row["detail"]
     frames("verify", "--deep")
     frames("report")
 
@@ -217,8 +218,10 @@ def test_status_and_the_report_give_the_statistics_and_the_explorer_draws_classe
     points = Counter(b"".join(content for path, content in files.items() if path.endswith(".label")))
     statistics = frames.json("status")["statistics"]
     totals = {key: {name: row["total"] for name, row in rows.items()} for key, rows in statistics.items()}
-    assert totals["points_by_class"] == {"Ground": points[GROUND], "Dust": points[DUST], "Car": 35, "Truck": 35, "Wall": 35}
-    assert totals["points_by_merged_class"] == {"ground": points[GROUND], "dust": points[DUST], "obstacle": 70, "wall": 35}
+    assert totals["points_by_class"] == \
+        {"Ground": points[GROUND], "Dust": points[DUST], "Car": 35, "Truck": 35, "Wall": 35}
+    assert totals["points_by_merged_class"] == \
+        {"ground": points[GROUND], "dust": points[DUST], "obstacle": 70, "wall": 35}
     assert totals["boxes_by_class"] == {"Car": 35, "Truck": 35, "<b>Bus": 1}
     assert totals["frames_by_dust"] == {"dusty": 24, "dust-free": 12}
     assert totals["frames_by_sensor"] == Counter(row["sensor"] for row in frames.scenes())
