@@ -9,6 +9,21 @@ enum
   MAX_THREADS = 1024
 };
 
+/* The arguments after the first, without the "--" that GOption leaves where an operand starts with a dash. Until the
+ * command is known, one after its name is the command's own. */
+static char **
+list_operands (const Invocation *call)
+{
+  g_autoptr (GStrvBuilder) operands = g_strv_builder_new ();
+  gboolean separated = FALSE;
+  for (char **arg = call->args + 1; *arg; arg++)
+    if (!separated && g_str_equal (*arg, "--") && (call->command || arg == call->args + 1))
+      separated = TRUE;
+    else
+      g_strv_builder_add (operands, *arg);
+  return g_strv_builder_end (operands);
+}
+
 /* Takes the options that `parser` knows, and the global ones, out of call->args. */
 static gboolean
 parse (Invocation *call, GOptionContext *parser, GError **error)
@@ -25,8 +40,7 @@ parse (Invocation *call, GOptionContext *parser, GError **error)
 
   /* The first argument is the name of the program or the command. */
   gboolean parsed = g_option_context_parse_strv (parser, &call->args, error);
-  guint skipped = call->args[1] && g_str_equal (call->args[1], "--") ? 2 : 1;
-  char **rest = g_strdupv (call->args + skipped);
+  char **rest = list_operands (call);
   g_strfreev (call->args);
   call->args = rest;
   if (!parsed)

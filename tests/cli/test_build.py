@@ -200,3 +200,10 @@ def test_control_characters_in_names_and_labels_stay_out_of_the_results(dataset,
     for args in (["split"], ["status"], ["score", "--baseline", "center"], ["verify"], ["inspect", table]):
         printed = dataset(*args, status=None).stdout
         assert "?" in printed and "\x1b" not in printed, args
+
+
+def test_two_dashes_end_the_options_wherever_they_stand(dataset, tmp_path):
+    for name in ("a", "-b"):
+        write_csv(tmp_path / f"{name}.csv", [{"scene_id": f"s{name}", "lat": 48, "lon": 11}])
+    dataset("ingest", "a.csv", "--", "-b.csv", cwd=tmp_path)
+    assert len(dataset.json("status")["sources"]) == 2
