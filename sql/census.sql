@@ -29,7 +29,7 @@ SELECT scene_id, class, points FROM census CROSS JOIN census_point ON census_id 
 UNION ALL
 SELECT scene_id, class, points FROM given_class_count
 JOIN (SELECT scene_id, source_id, max(rank) FROM given_ground JOIN source_rank USING (source_id)
-      WHERE NOT in_image GROUP BY scene_id) USING (source_id, scene_id);
+      WHERE NOT in_image AND axis_deg = 0 GROUP BY scene_id) USING (source_id, scene_id);
 
 CREATE VIEW box_counts AS
 SELECT scene_id, class, boxes FROM census CROSS JOIN census_box ON census_id = id;

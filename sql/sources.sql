@@ -152,7 +152,7 @@ WHERE EXISTS (SELECT 1 FROM given_scene WHERE scene_id = f.scene_id)
 
 -- The frame of each sweep as it is in the dataset. One that was given a mounting has that in its fingerprint.
 CREATE VIEW sweep_frame AS
-SELECT scene_id, iif(fingerprint IS NULL, lidar_frame, 'vehicle') AS lidar_frame
+SELECT scene_id, iif(fingerprint IS NULL, lidar_frame, 'vehicle') AS lidar_frame, substr(fingerprint, 66) AS mounting
 FROM file JOIN frame USING (source_id, scene_id, modality) WHERE modality = 'lidar';
 
 -- Scenes whose files may not be the chosen frames. These triggers keep the work in step with the change.

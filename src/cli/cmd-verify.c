@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/grid.h"
@@ -54,27 +55,32 @@ print_text (const Verification *result)
 }
 
 static gboolean
-repair (Manifest *manifest, const Context *context, gboolean deep, GError **error)
+repair (Manifest *manifest, const Context *context, gboolean deep, gboolean give_up, GError **error)
 {
   g_auto (Verification) before = { 0 };
   return pipeline_verify (manifest, context, (VerifyOptions){ deep, .note_losses = TRUE }, &before, error)
-         && (before.faults->len == 0 || pipeline_build (manifest, context, error));
+         && (before.faults->len == 0
+             || ((!give_up || pipeline_give_up (manifest, context, error))
+                 && pipeline_build (manifest, context, error)));
 }
 
 static gboolean
 cmd_verify (Invocation *call, GError **error)
 {
-  gboolean deep = FALSE, repairing = FALSE;
+  gboolean deep = FALSE, repairing = FALSE, give_up = FALSE;
   const GOptionEntry options[] = {
     { "deep", 0, 0, G_OPTION_ARG_NONE, &deep, "Also decode each file and check its shape, and hash the tiles", NULL },
     { "repair", 0, 0, G_OPTION_ARG_NONE, &repairing, "Restore missing and changed files by building again", NULL },
+    { "give-up", 0, 0, G_OPTION_ARG_NONE, &give_up, "With --repair: go on without files whose source is gone", NULL },
     G_OPTION_ENTRY_NULL,
   };
   if (!cli_parse (call, options, error))
     return FALSE;
+  if (give_up && !repairing)
+    return fail (error, "verify: --give-up goes with --repair");
   g_autoptr (Manifest) manifest = cli_open (call, repairing ? MANIFEST_WRITE : MANIFEST_READ, error);
   g_auto (Verification) result = { 0 };
-  if (!manifest || (repairing && !repair (manifest, &call->context, deep, error))
+  if (!manifest || (repairing && !repair (manifest, &call->context, deep, give_up, error))
       || !pipeline_verify (manifest, &call->context, (VerifyOptions){ .deep = deep }, &result, error))
     return FALSE;
 

@@ -2,6 +2,7 @@
 
 #include "base/modality.h"
 #include "formats/little-endian.h"
+#include "geo/heading.h"
 
 #include <math.h>
 
@@ -72,20 +73,31 @@ goose_count_classes (const guint8 *labels, gsize count, guint points[GOOSE_CLASS
     points[class_of (labels, i) < GOOSE_CLASSES ? class_of (labels, i) : 0]++;
 }
 
-GroundCount
-goose_ground_in_sweep (const guint8 *sweep, const guint8 *labels, gsize count)
+void
+goose_ground_in_sweep (const guint8 *sweep, const guint8 *labels, gsize count, GroundCount strips[GROUND_AXES])
 {
-  GroundCount strip = { 0 }, circle = { 0 };
+  double sines[GROUND_AXES], cosines[GROUND_AXES];
+  for (int axis = 0; axis < GROUND_AXES; axis++)
+    {
+      sincos (axis * GROUND_AXIS_STEP_DEG * RAD_PER_DEG, &sines[axis], &cosines[axis]);
+      strips[axis] = (GroundCount){ 0 };
+    }
+  GroundCount circle = { 0 };
   for (gsize i = 0; i < count; i++)
     {
       const guint8 *point = sweep + i * SWEEP_POINT_BYTES;
-      double forward_m = le_f32 (point), left_m = le_f32 (point + sizeof (float));
-      if (fabs (forward_m) <= STRIP_HALF_LENGTH_M && fabs (left_m) <= STRIP_HALF_WIDTH_M)
-        count_class (&strip, class_of (labels, i));
-      if (forward_m * forward_m + left_m * left_m <= CIRCLE_RADIUS_M * CIRCLE_RADIUS_M)
-        count_class (&circle, class_of (labels, i));
+      double x_m = le_f32 (point), y_m = le_f32 (point + sizeof (float));
+      if (!(x_m * x_m + y_m * y_m <= CIRCLE_RADIUS_M * CIRCLE_RADIUS_M))
+        continue;
+      count_class (&circle, class_of (labels, i));
+      for (int axis = 0; axis < GROUND_AXES; axis++)
+        if (fabs (y_m * cosines[axis] - x_m * sines[axis]) <= STRIP_HALF_WIDTH_M
+            && fabs (x_m * cosines[axis] + y_m * sines[axis]) <= STRIP_HALF_LENGTH_M)
+          count_class (&strips[axis], class_of (labels, i));
     }
-  return strip.paved || strip.unpaved || strip.covered ? strip : circle;
+  for (GroundCount *strip = strips; strip < strips + GROUND_AXES; strip++)
+    if (!strip->paved && !strip->unpaved && !strip->covered)
+      *strip = circle;
 }
 
 GroundCount

@@ -13,8 +13,9 @@ enum
 /* A class beyond GOOSE's counts as 0, undefined. */
 void goose_count_classes (const guint8 *labels, gsize count, guint points[GOOSE_CLASSES]);
 
-/* The strip that the vehicle drives on; or, where that shows no ground at all, a circle around it. */
-GroundCount goose_ground_in_sweep (const guint8 *sweep, const guint8 *labels, gsize count);
+/* The strip that the vehicle drives on, for each direction that it may have; or, where that shows no ground at all, a
+ * circle around it. */
+void goose_ground_in_sweep (const guint8 *sweep, const guint8 *labels, gsize count, GroundCount strips[GROUND_AXES]);
 
 /* The middle of the picture's lowest third, which is the way just ahead. */
 GroundCount goose_ground_in_image (const Image *labels);

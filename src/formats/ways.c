@@ -131,7 +131,8 @@ read_feature (Reader *reader, OGRFeatureH feature, OGRLayerH layer, GError **err
   OGRGeometryH geometry = OGR_F_GetGeometryRef (feature);
   /* Where ways have a highway field, a line without one is a fence or a stream, whatever its surface. */
   gboolean is_way = highway || (OGR_F_GetFieldIndex (feature, "other_tags") < 0 && (surface || tracktype));
-  return !geometry || !is_way
+  g_autofree char *tunnel = read_tag (feature, "tunnel");
+  return !geometry || !is_way || g_strcmp0 (tunnel, "yes") == 0
          || ((layer == reader->layer || enter_layer (reader, layer, error))
              && add_lines (reader, geometry, &(Way){ .highway = highway, .surface = surface, .tracktype = tracktype },
                            error));

@@ -1,5 +1,6 @@
 #include "geo/transform.h"
 
+#include "base/text.h"
 #include "geo/heading.h"
 
 static double
@@ -78,4 +79,32 @@ transform_heading_deg (const Transform *transform)
 {
   Vector forward = transform_rotate (transform, (Vector){ 1, 0, 0 });
   return wrap_360 (atan2 (forward.x, forward.y) / RAD_PER_DEG);
+}
+
+/* Roll about x, then pitch about y, then yaw about z, all about the outer frame's axes. */
+static Transform
+from_angles (const double values[6])
+{
+  double roll = values[3] * RAD_PER_DEG / 2, pitch = values[4] * RAD_PER_DEG / 2, yaw = values[5] * RAD_PER_DEG / 2;
+  Transform rolled = { .rotation = { .x = sin (roll), .w = cos (roll) } };
+  Transform pitched = { .rotation = { .y = sin (pitch), .w = cos (pitch) } };
+  Transform placed = { { values[0], values[1], values[2] }, { .z = sin (yaw), .w = cos (yaw) } };
+  return transform_compose (placed, transform_compose (pitched, rolled));
+}
+
+gboolean
+transform_parse (const char *text, Transform *transform)
+{
+  g_auto (GStrv) parts = g_strsplit (text, ",", -1);
+  guint count = g_strv_length (parts);
+  double values[7];
+  if (count != 6 && count != 7)
+    return FALSE;
+  for (guint i = 0; i < count; i++)
+    if (!text_to_double (g_strstrip (parts[i]), &values[i]))
+      return FALSE;
+  *transform = count == 6
+                   ? from_angles (values)
+                   : (Transform){ { values[0], values[1], values[2] }, { values[3], values[4], values[5], values[6] } };
+  return count == 6 || transform_normalise (transform);
 }

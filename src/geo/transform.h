@@ -35,3 +35,6 @@ Transform transform_between (Transform from, Transform to, double share);
 
 /* Where the x axis points, clockwise from the y axis of the outer frame: from north, if that is east, north, up. */
 double transform_heading_deg (const Transform *transform);
+
+/* Reads x,y,z in metres, followed by roll,pitch,yaw in degrees or by a quaternion's x,y,z,w. */
+gboolean transform_parse (const char *text, Transform *transform);

@@ -8,7 +8,7 @@
 
 typedef struct
 {
-  GroundCount ground;
+  GroundCount ground[GROUND_AXES]; /* of an image, only the first */
   guint points[GOOSE_CLASSES];
   gboolean misfit; /* it is no picture, or its sweep has another number of points */
 } Reading;
@@ -42,7 +42,7 @@ read_pixels (const char *bytes, gsize size, Reading *reading)
   g_auto (Image) image = { 0 };
   reading->misfit = !image_decode (bytes, size, 0, &image, NULL);
   if (!reading->misfit)
-    reading->ground = goose_ground_in_image (&image);
+    reading->ground[0] = goose_ground_in_image (&image);
 }
 
 static gboolean
@@ -60,8 +60,8 @@ read_points (const Job *job, const char *scene_id, const char *bytes, gsize size
   g_autofree char *path = path_of (job, sweep->record.member, sweep->is_spooled, sweep->spool_number), *points = NULL;
   if (!g_file_get_contents (path, &points, &sweep_size, error))
     return FALSE;
-  reading->ground = goose_ground_in_sweep ((const guint8 *)points, (const guint8 *)bytes,
-                                           MIN (count, sweep_size / SWEEP_POINT_BYTES));
+  goose_ground_in_sweep ((const guint8 *)points, (const guint8 *)bytes, MIN (count, sweep_size / SWEEP_POINT_BYTES),
+                         reading->ground);
   return TRUE;
 }
 
@@ -81,6 +81,19 @@ read_labels (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **er
   if (labels->is_spooled)
     spool_discard (job->spool, &(Spooled){ .number = labels->spool_number });
   return TRUE;
+}
+
+static gboolean
+record_reading (Manifest *manifest, gint64 source_id, const ScannedLabels *labels, const Reading *reading,
+                GError **error)
+{
+  for (int axis = 0; axis < (labels->of_image ? 1 : GROUND_AXES); axis++)
+    {
+      Sighting sighting = { labels->of_image, axis * GROUND_AXIS_STEP_DEG, reading->ground[axis] };
+      if (!manifest_add_ground (manifest, source_id, labels->scene_id, &sighting, error))
+        return FALSE;
+    }
+  return manifest_add_class_counts (manifest, source_id, labels->scene_id, reading->points, GOOSE_CLASSES, error);
 }
 
 gboolean
@@ -103,9 +116,7 @@ ground_record (Manifest *manifest, const Context *context, const Find *find, con
       const ScannedLabels *labels = labels_at (scan, i);
       if (readings[i].misfit)
         g_ptr_array_add (misfits, (gpointer)labels->member);
-      else if (!manifest_add_ground (manifest, source_id, labels->scene_id, labels->of_image, readings[i].ground, error)
-               || !manifest_add_class_counts (manifest, source_id, labels->scene_id, readings[i].points, GOOSE_CLASSES,
-                                              error))
+      else if (!record_reading (manifest, source_id, labels, &readings[i], error))
         return FALSE;
     }
   g_autofree char *names = text_list_some (misfits);

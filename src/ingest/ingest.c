@@ -283,13 +283,14 @@ static gboolean
 note_rivals (Intake *intake, GError **error)
 {
   gint64 rivals;
-  if (!manifest_count_rival_frames (intake->manifest, &rivals, error))
+  g_autofree char *example = NULL;
+  if (!manifest_count_rival_files (intake->manifest, &rivals, &example, error))
     return FALSE;
   if (rivals > 0)
-    context_note (intake->context,
-                  "ingest: for %s file%s sources offer different bytes; the first to be ingested stays, and a drive's "
-                  "file goes before a bag's message",
-                  text_count ((guint64)rivals).text, text_plural ((guint64)rivals));
+    context_warn (intake->context,
+                  "left out %s file%s, such as %s, for which another source gave different bytes first; to take this "
+                  "one's, `gooseprep remove` the other",
+                  text_count ((guint64)rivals).text, text_plural ((guint64)rivals), example);
   return TRUE;
 }
 
@@ -313,7 +314,7 @@ ingest_run (Manifest *manifest, const char *const *places, const IngestOptions *
   note_leftovers (intake->context, leftovers);
   if (!every_make_scenes (intake, fresh, error) || !bags_visit (intake, error) || !note_rivals (intake, error)
       || !supply_drop_surplus (intake, replace ? NULL : "--replace", error)
-      || !supply_frames (intake, SUPPLY_AT_HAND, "ingest", error))
+      || !supply_frames (intake, SUPPLY_AT_HAND, "ingest", NULL, error))
     return FALSE;
   return manifest_changes (manifest) == changes || manifest_commit (manifest, error);
 }

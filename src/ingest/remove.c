@@ -102,7 +102,7 @@ ingest_remove (Manifest *manifest, const Context *context, const char *const *na
         return FALSE;
     }
   if (!supply_drop_surplus (intake, force ? NULL : "--force", error)
-      || !supply_frames (intake, SUPPLY_AT_HAND, "remove", error) || !manifest_commit (manifest, error))
+      || !supply_frames (intake, SUPPLY_AT_HAND, "remove", NULL, error) || !manifest_commit (manifest, error))
     return FALSE;
 
   for (guint i = 0; i < chosen->len; i++)

@@ -25,12 +25,14 @@ check_datums (Manifest *manifest, GError **error)
 }
 
 gboolean
-ingest_restore (Manifest *manifest, const Context *context, GError **error)
+ingest_restore (Manifest *manifest, const Context *context, gboolean give_up, GError **error)
 {
   g_autoptr (FrameList) due = check_datums (manifest, error) ? manifest_list_due_frames (manifest, error) : NULL;
   if (!due || due->count == 0)
     return due != NULL;
   g_autoptr (Intake) intake = intake_new (manifest, context);
-  return manifest_begin (manifest, error) && supply_frames (intake, SUPPLY_ALL, "restore", error)
-         && manifest_commit (manifest, error);
+  g_autoptr (GError) shortfall = NULL;
+  return manifest_begin (manifest, error)
+         && supply_frames (intake, give_up ? SUPPLY_GIVING_UP : SUPPLY_ALL, "restore", &shortfall, error)
+         && manifest_commit (manifest, error) && (!shortfall || fail (error, "%s", shortfall->message));
 }

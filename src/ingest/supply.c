@@ -33,6 +33,7 @@ supply_drop_surplus (Intake *intake, const char *override, GError **error)
 typedef struct
 {
   const FrameRecord *frame;
+  const char *member; /* its path in the source that is being read, or NULL */
   Spooled file;
   gboolean is_spooled;
 } Need;
@@ -105,35 +106,35 @@ take_member (const Member *member, gpointer data, GError **error)
   /* An archive may hold a path twice. */
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&supply->lock);
   if (sha256_equal (&file.sha256, &need->frame->sha256))
-    *need = (Need){ need->frame, file, TRUE };
+    *need = (Need){ need->frame, need->member, file, TRUE };
   return TRUE;
 }
 
 static gboolean
-take_members (Supply *supply, const char *path, GError **error)
+take_members (Supply *supply, const Source *source, const char *path, GError **error)
 {
   gboolean is_folder = g_file_test (path, G_FILE_TEST_IS_DIR);
   g_autoptr (GHashTable) by_member = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) files = g_ptr_array_new ();
   for (Need *need = supply->needs; need < supply->needs + supply->count; need++)
-    if (is_open (need) && need->frame->member)
+    if (is_open (need) && need->member)
       {
-        g_autofree char *file = g_build_filename (path, need->frame->member, NULL);
-        g_hash_table_insert (by_member, (gpointer)need->frame->member, need);
+        g_autofree char *file = g_build_filename (path, need->member, NULL);
+        g_hash_table_insert (by_member, (gpointer)need->member, need);
         if (is_folder && file_stamp (file, NULL))
-          g_ptr_array_add (files, (gpointer)need->frame->member);
+          g_ptr_array_add (files, (gpointer)need->member);
       }
   if (g_hash_table_size (by_member) == 0)
     return TRUE;
 
   const Context *context = supply->intake->context;
-  g_autofree char *activity = g_strdup_printf ("reading %s", supply->source->place);
+  g_autofree char *activity = g_strdup_printf ("reading %s", source->place);
   g_autoptr (Progress) progress = progress_start (context, activity, g_hash_table_size (by_member));
   supply->progress = progress;
   supply->by_member = by_member;
   g_mutex_init (&supply->lock);
-  gboolean done = tree_walk (&(Tree){ path, supply->source->place, is_folder ? files : NULL }, context->threads,
-                             take_member, supply, error);
+  gboolean done = tree_walk (&(Tree){ path, source->place, is_folder ? files : NULL }, context->threads, take_member,
+                             supply, error);
   g_mutex_clear (&supply->lock);
   return done;
 }
@@ -159,7 +160,7 @@ take_from_source (Supply *supply, GError **error)
 {
   const char *path = intake_reach (supply->intake, supply->source, error);
   g_autoptr (GArray) bags = path ? manifest_list_bags (supply->intake->manifest, error) : NULL;
-  if (!bags || !take_members (supply, path, error))
+  if (!bags || !take_members (supply, supply->source, path, error))
     return FALSE;
   for (guint i = 0; i < bags->len; i++)
     {
@@ -178,6 +179,30 @@ take_from_source (Supply *supply, GError **error)
                   open->frame->member ? open->frame->member : wanted);
 }
 
+/* Other sources may have the very same files, as a copy of a drive has in which something else has changed. One that
+ * fails is passed over. */
+static gboolean
+take_from_twins (Supply *supply, const SourceList *sources, GError **error)
+{
+  g_autoptr (FrameList) twins = manifest_list_twin_frames (supply->intake->manifest, supply->source->id, error);
+  for (gsize start = 0, end = 0; twins && start < twins->count && first_open (supply); start = end)
+    {
+      const Source *source = source_list_find (sources, twins->frames[start].source_id);
+      g_autoptr (GHashTable) members = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+      for (; end < twins->count && twins->frames[end].source_id == source->id; end++)
+        g_hash_table_insert (members, frame_record_path (&twins->frames[end]), (gpointer)twins->frames[end].member);
+      for (Need *need = supply->needs; need < supply->needs + supply->count; need++)
+        {
+          g_autofree char *path = frame_record_path (need->frame);
+          need->member = g_hash_table_lookup (members, path);
+        }
+      const char *path = intake_reach (supply->intake, source, NULL);
+      if (path)
+        take_members (supply, source, path, NULL);
+    }
+  return twins != NULL;
+}
+
 static gboolean
 mount (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
 {
@@ -188,7 +213,10 @@ mount (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
   g_autofree char *path = spool_path (supply->spool, &need->file), *points = NULL;
   gsize size;
   Transform mounting;
-  if (!mounting_parse (need->frame->mounting, &mounting, error) || !g_file_get_contents (path, &points, &size, error))
+  if (!transform_parse (need->frame->mounting, &mounting))
+    return fail (error, "a bag gives the LiDAR the mounting %s, which is none; take it out with `gooseprep remove`",
+                 need->frame->mounting);
+  if (!g_file_get_contents (path, &points, &size, error))
     return FALSE;
   mounting_apply (&mounting, (gpointer)points, size / SWEEP_POINT_BYTES);
   spool_discard (supply->spool, &need->file);
@@ -197,7 +225,7 @@ mount (gsize index, guint worker G_GNUC_UNUSED, gpointer data, GError **error)
 
 typedef struct
 {
-  guint64 restored, mounted, postponed;
+  guint64 restored, mounted, postponed, given_up;
 } Tally;
 
 static gboolean
@@ -227,7 +255,7 @@ should_read_source (const Supply *supply, SupplyExtent extent)
 {
   if (!first_open (supply))
     return FALSE;
-  if (extent == SUPPLY_ALL || intake_has_source (supply->intake, supply->source->id))
+  if (extent != SUPPLY_AT_HAND || intake_has_source (supply->intake, supply->source->id))
     return TRUE;
   for (gsize i = 0; i < supply->count; i++)
     if (is_open (&supply->needs[i]) && supply->needs[i].frame->held != HELD_LOST)
@@ -236,15 +264,59 @@ should_read_source (const Supply *supply, SupplyExtent extent)
 }
 
 static gboolean
-supply_source (Supply *supply, SupplyExtent extent, Tally *tally, GError **error)
+is_hopeless (const Need *need)
 {
+  return is_open (need) && need->frame->held == HELD_LOST;
+}
+
+static gboolean
+give_up (Manifest *manifest, const FrameRecord *frame, Tally *tally, GError **error)
+{
+  g_autofree char *path = frame_record_path (frame);
+  tally->given_up++;
+  return manifest_drop_file (manifest, path, error) && manifest_delete_frame (manifest, frame, error);
+}
+
+static void
+report_shortfall (const Supply *supply, SupplyExtent extent, const GError *cause, GError **shortfall)
+{
+  g_autoptr (GPtrArray) lost = g_ptr_array_new_with_free_func (g_free);
+  gboolean others = FALSE;
+  for (const Need *need = supply->needs; need < supply->needs + supply->count; need++)
+    if (!is_hopeless (need))
+      others |= is_open (need);
+    else if (extent != SUPPLY_GIVING_UP)
+      g_ptr_array_add (lost, frame_record_path (need->frame));
+  g_autofree char *names = text_list_some (lost);
+  if (*shortfall)
+    return;
+  if (lost->len)
+    error_set (shortfall, "%s. If it is gone for good, `gooseprep verify --repair --give-up` goes on without %s",
+               cause->message, names);
+  else if (others)
+    error_set (shortfall, "%s", cause->message);
+}
+
+static gboolean
+supply_source (Supply *supply, const SourceList *sources, SupplyExtent extent, Tally *tally, GError **shortfall,
+               GError **error)
+{
+  Manifest *manifest = supply->intake->manifest;
   guint threads = supply->intake->context->threads;
-  if (!parallel_for (threads, supply->count, take_what_is_here, supply, error)
-      || (should_read_source (supply, extent) && !take_from_source (supply, error))
-      || !parallel_for (threads, supply->count, mount, supply, error))
+  g_autoptr (GError) cause = NULL;
+  if (!parallel_for (threads, supply->count, take_what_is_here, supply, error))
     return FALSE;
-  for (gsize i = 0; i < supply->count; i++)
-    if (!deliver (supply->intake->manifest, &supply->needs[i], tally, error))
+  if (should_read_source (supply, extent) && !take_from_source (supply, shortfall ? &cause : error))
+    {
+      if (!shortfall || !take_from_twins (supply, sources, error))
+        return FALSE;
+      report_shortfall (supply, extent, cause, shortfall);
+    }
+  if (!parallel_for (threads, supply->count, mount, supply, error))
+    return FALSE;
+  for (const Need *need = supply->needs; need < supply->needs + supply->count; need++)
+    if (!(extent == SUPPLY_GIVING_UP && is_hopeless (need) ? give_up (manifest, need->frame, tally, error)
+                                                           : deliver (manifest, need, tally, error)))
       return FALSE;
   return TRUE;
 }
@@ -258,13 +330,16 @@ note_tally (const Context *context, const char *command, const Tally *tally)
   if (tally->mounted)
     context_note (context, "%s: %s sweep%s brought into the vehicle's frame", command, text_count (tally->mounted).text,
                   text_plural (tally->mounted));
+  if (tally->given_up)
+    context_warn (context, "gave up %s file%s; a scene may now lack a modality", text_count (tally->given_up).text,
+                  text_plural (tally->given_up));
   if (tally->postponed)
     context_warn (context, "%s file%s must come from a source that is not at hand; `gooseprep build` asks for it",
                   text_count (tally->postponed).text, text_plural (tally->postponed));
 }
 
 gboolean
-supply_frames (Intake *intake, SupplyExtent extent, const char *command, GError **error)
+supply_frames (Intake *intake, SupplyExtent extent, const char *command, GError **shortfall, GError **error)
 {
   Manifest *manifest = intake->manifest;
   g_autoptr (SourceList) sources = manifest_list_sources (manifest, error);
@@ -279,13 +354,13 @@ supply_frames (Intake *intake, SupplyExtent extent, const char *command, GError 
     {
       gint64 source_id = due->frames[start].source_id;
       for (; end < due->count && due->frames[end].source_id == source_id; end++)
-        needs[end].frame = &due->frames[end];
+        needs[end] = (Need){ .frame = &due->frames[end], .member = due->frames[end].member };
       Supply supply = { .intake = intake,
                         .spool = spool,
                         .source = source_list_find (sources, source_id),
                         .needs = needs + start,
                         .count = end - start };
-      if (!supply_source (&supply, extent, &tally, error))
+      if (!supply_source (&supply, sources, extent, &tally, shortfall, error))
         return FALSE;
     }
   note_tally (intake->context, command, &tally);

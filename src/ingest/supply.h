@@ -10,8 +10,10 @@ gboolean supply_drop_surplus (Intake *intake, const char *override, GError **err
 typedef enum
 {
   SUPPLY_ALL,
-  SUPPLY_AT_HAND, /* leaves it to `build` to miss a source, and to restore the files of those that were not named */
+  SUPPLY_GIVING_UP, /* all, and forgets the lost files that no source can give any more */
+  SUPPLY_AT_HAND,   /* leaves it to `build` to miss a source, and to restore the files of those that were not named */
 } SupplyExtent;
 
-/* Puts in the chosen frames that are not there as they should be. `command` starts its notes. */
-gboolean supply_frames (Intake *intake, SupplyExtent extent, const char *command, GError **error);
+/* Puts in the chosen frames that are not there as they should be. `command` starts its notes. With a `shortfall`, a
+ * source that cannot give its frames sets that in place of `error`, and the others still give theirs. */
+gboolean supply_frames (Intake *intake, SupplyExtent extent, const char *command, GError **shortfall, GError **error);

@@ -165,7 +165,7 @@ judge (const Nearby *nearby)
   else if (nearby->distance_m[surface] > ON_THE_WAY_M)
     verdict.doubt = "the nearest way is more than 5 m away";
   else if (nearby->nearest.is_guess)
-    verdict.doubt = "the way has no surface or tracktype";
+    verdict.doubt = "only the way's highway tag tells its ground";
   return verdict;
 }
 

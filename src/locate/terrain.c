@@ -1,5 +1,7 @@
 #include "locate/terrain.h"
 
+#include "geo/heading.h"
+#include "geo/transform.h"
 #include "locate/nearest-way.h"
 #include "manifest/terrain.h"
 
@@ -9,12 +11,6 @@
 
 /* Where snow or leaves hide all but this share of the ground, what shows is more likely the verge than the way. */
 #define GLIMPSE 0.05
-
-typedef struct
-{
-  GroundCount ground;
-  gboolean in_image;
-} Sighting;
 
 typedef struct
 {
@@ -35,14 +31,28 @@ is_decisive (GroundCount ground)
   return visible_share (ground) >= GLIMPSE;
 }
 
+/* The axis along which the vehicle lies in its sweep as that came. Without a mounting, the sensor looks ahead. */
+static int
+vehicle_axis_deg (const char *mounting)
+{
+  Transform vehicle_from_sensor;
+  if (!mounting || !transform_parse (mounting, &vehicle_from_sensor))
+    return 0;
+  Transform sensor_from_vehicle = transform_invert (vehicle_from_sensor);
+  double steps = wrap_360 (90 - transform_heading_deg (&sensor_from_vehicle)) / GROUND_AXIS_STEP_DEG;
+  return (int)lround (steps) % GROUND_AXES * GROUND_AXIS_STEP_DEG;
+}
+
 static void
-take_ground (const char *scene_id, gboolean in_image, GroundCount ground, gpointer data)
+take_ground (const char *scene_id, const Sighting *sighting, const char *mounting, gpointer data)
 {
   const Gathering *gathering = data;
   const Scene *scene = scene_set_find (gathering->set, scene_id);
-  Sighting *sighting = scene ? &gathering->sightings[scene - gathering->set->scenes] : NULL;
-  if (sighting && (is_decisive (ground) || visible_share (ground) > visible_share (sighting->ground)))
-    *sighting = (Sighting){ ground, in_image };
+  if (!scene || (!sighting->in_image && sighting->axis_deg != vehicle_axis_deg (mounting)))
+    return;
+  Sighting *best = &gathering->sightings[scene - gathering->set->scenes];
+  if (is_decisive (sighting->ground) || visible_share (sighting->ground) > visible_share (best->ground))
+    *best = *sighting;
 }
 
 static void
@@ -67,9 +77,25 @@ label_by_way (SceneSet *set, Scene *scene, const WayVerdict *verdict)
   scene->terrain_doubt = verdict->doubt;
 }
 
+/* Any terrain may be given, but one that is neither of the two is more often a slip. */
+static void
+warn_of_other_terrains (const SceneSet *set, const Context *context)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) others = g_ptr_array_new ();
+  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+    if (scene->terrain && !g_str_equal (scene->terrain, "paved") && !g_str_equal (scene->terrain, "unpaved")
+        && g_hash_table_add (seen, (gpointer)scene->terrain))
+      g_ptr_array_add (others, (gpointer)scene->terrain);
+  g_autofree char *names = text_list_some (others);
+  if (others->len)
+    context_warn (context, "a table gives a terrain that is neither paved nor unpaved, and it is kept: %s", names);
+}
+
 gboolean
 terrain_decide (Manifest *manifest, SceneSet *set, const Context *context, GError **error)
 {
+  warn_of_other_terrains (set, context);
   g_autofree Sighting *sightings = g_new0 (Sighting, set->count);
   g_autofree WayVerdict *verdicts = g_new0 (WayVerdict, set->count);
   if (!manifest_each_ground (manifest, take_ground, &(Gathering){ set, sightings }, error))

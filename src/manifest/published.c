@@ -77,3 +77,14 @@ manifest_load_cohorts (Manifest *manifest, SceneSet *set, guint *cohorts, GError
     }
   return rows_check (&rows, error);
 }
+
+gboolean
+manifest_has_terrain_from_ways (Manifest *manifest, gboolean *has, GError **error)
+{
+  gint64 answer;
+  if (!db_integer (manifest, &answer, error, "SELECT EXISTS (SELECT 1 FROM located WHERE terrain_origin GLOB 'way *')",
+                   ""))
+    return FALSE;
+  *has = answer == 1;
+  return TRUE;
+}

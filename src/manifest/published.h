@@ -25,3 +25,5 @@ gboolean manifest_add_cohort (Manifest *manifest, GError **error);
 
 /* Fills in a number for each of the set's scenes that was published. */
 gboolean manifest_load_cohorts (Manifest *manifest, SceneSet *set, guint *cohorts, GError **error);
+
+gboolean manifest_has_terrain_from_ways (Manifest *manifest, gboolean *has, GError **error);

@@ -39,21 +39,15 @@ check_ratios (const char *value, GError **error)
   return settings_parse_ratios (value, shares, error);
 }
 
-gboolean
-settings_parse_mounting (const char *text, double values[6], GError **error)
+static gboolean
+check_mounting (const char *text, GError **error)
 {
+  double value;
   g_auto (GStrv) parts = g_strsplit (text, ",", -1);
   gboolean valid = g_strv_length (parts) == 6;
   for (int i = 0; valid && i < 6; i++)
-    valid = text_to_double (g_strstrip (parts[i]), &values[i]);
+    valid = text_to_double (g_strstrip (parts[i]), &value);
   return valid || fail (error, "give x,y,z,roll,pitch,yaw in metres and degrees, like 0.9,0,1.8,0,0,0");
-}
-
-static gboolean
-check_mounting (const char *value, GError **error)
-{
-  double values[6];
-  return settings_parse_mounting (value, values, error);
 }
 
 #define ROW(key_, type_, field, fallback_, stages_, ...)                                                               \

@@ -61,6 +61,3 @@ void settings_add_to_digest (const Settings *settings, Stage stage, Digest *dige
 
 /* Reads split.ratios: the shares of train, dev and test, which sum to 1. */
 gboolean settings_parse_ratios (const char *text, double shares[3], GError **error);
-
-/* Reads lidar.mounting: x, y and z in metres, then roll, pitch and yaw in degrees. */
-gboolean settings_parse_mounting (const char *text, double values[6], GError **error);

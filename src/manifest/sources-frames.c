@@ -165,12 +165,38 @@ manifest_inherit_frames (Manifest *manifest, gint64 old_id, gint64 new_id, GErro
 }
 
 gboolean
-manifest_count_rival_frames (Manifest *manifest, gint64 *count, GError **error)
+manifest_count_rival_files (Manifest *manifest, gint64 *count, char **example, GError **error)
 {
-  return db_integer (manifest, count, error,
-                     "SELECT count(*) FROM (SELECT 1 FROM unsettled CROSS JOIN frame USING (scene_id)"
-                     " GROUP BY scene_id, modality HAVING min(sha256) <> max(sha256) AND max(run_id) = ?)",
-                     "i", manifest->run_id);
+  g_auto (Rows) rows = db_query (
+      manifest,
+      "SELECT count(*), min(f.member || ' of ' || place) FROM unsettled CROSS JOIN frame AS f USING (scene_id)"
+      " CROSS JOIN source ON id = f.source_id WHERE f.run_id = ? AND f.member IS NOT NULL"
+      " AND f.sha256 <> (SELECT sha256 FROM chosen_frame WHERE scene_id = f.scene_id AND modality = f.modality)",
+      "i", manifest->run_id);
+  if (!rows_next (&rows))
+    return db_fail (manifest, error);
+  *count = rows_integer (&rows, 0);
+  *example = g_strdup (rows_text (&rows, 1));
+  return TRUE;
+}
+
+FrameList *
+manifest_list_twin_frames (Manifest *manifest, gint64 source_id, GError **error)
+{
+  return list_frames (
+      db_query (
+          manifest,
+          "SELECT twin.* FROM frame AS own CROSS JOIN frame AS twin USING (scene_id, modality, sha256)"
+          " WHERE own.source_id = ?1 AND twin.source_id <> ?1 AND twin.member IS NOT NULL ORDER BY twin.source_id",
+          "i", source_id),
+      error);
+}
+
+gboolean
+manifest_delete_frame (Manifest *manifest, const FrameRecord *frame, GError **error)
+{
+  return db_run (manifest, error, "DELETE FROM frame WHERE (source_id, scene_id, modality) = (?, ?, ?)", "itt",
+                 frame->source_id, frame->scene_id, frame->modality);
 }
 
 gboolean

@@ -71,8 +71,15 @@ gboolean manifest_compare_frames (Manifest *manifest, gint64 old_id, gint64 new_
 /* Gives the new source's frames the precedence that the old one's had. */
 gboolean manifest_inherit_frames (Manifest *manifest, gint64 old_id, gint64 new_id, GError **error);
 
-/* Scenes and modalities, among the unsettled, for which sources offer different bytes. */
-gboolean manifest_count_rival_frames (Manifest *manifest, gint64 *count, GError **error);
+/* The files that this run's sources offer in vain, since another file with other bytes stays. `*example` names one
+ * with its source's place, or is NULL. */
+gboolean manifest_count_rival_files (Manifest *manifest, gint64 *count, char **example, GError **error);
+
+/* The files of other sources that are the same as this one's, by source. */
+FrameList *manifest_list_twin_frames (Manifest *manifest, gint64 source_id, GError **error);
+
+/* Forgets that its source offers it. */
+gboolean manifest_delete_frame (Manifest *manifest, const FrameRecord *frame, GError **error);
 
 typedef struct
 {

@@ -3,11 +3,13 @@
 #include "manifest/db.h"
 
 gboolean
-manifest_add_ground (Manifest *manifest, gint64 source_id, const char *scene_id, gboolean in_image, GroundCount ground,
+manifest_add_ground (Manifest *manifest, gint64 source_id, const char *scene_id, const Sighting *sighting,
                      GError **error)
 {
-  return db_run (manifest, error, "REPLACE INTO given_ground VALUES (?, ?, ?, ?, ?, ?)", "itbiii", source_id, scene_id,
-                 in_image, (gint64)ground.paved, (gint64)ground.unpaved, (gint64)ground.covered);
+  GroundCount ground = sighting->ground;
+  return db_run (manifest, error, "REPLACE INTO given_ground VALUES (?, ?, ?, ?, ?, ?, ?)", "itbbiii", source_id,
+                 scene_id, sighting->in_image, sighting->axis_deg, (gint64)ground.paved, (gint64)ground.unpaved,
+                 (gint64)ground.covered);
 }
 
 gboolean
@@ -35,15 +37,19 @@ manifest_add_way (Manifest *manifest, gint64 source_id, const Way *way, GError *
 gboolean
 manifest_each_ground (Manifest *manifest, GroundFunc func, gpointer data, GError **error)
 {
-  g_auto (Rows) rows = db_query (manifest,
-                                 "SELECT scene_id, in_image, paved, unpaved, covered"
-                                 " FROM given_ground JOIN source_rank USING (source_id) ORDER BY in_image DESC, rank",
-                                 "");
+  g_auto (Rows) rows
+      = db_query (manifest,
+                  "SELECT scene_id, in_image, axis_deg, paved, unpaved, covered,"
+                  "  (SELECT mounting FROM sweep_frame WHERE scene_id = g.scene_id)"
+                  " FROM given_ground AS g JOIN source_rank USING (source_id) ORDER BY in_image DESC, rank",
+                  "");
   while (rows_next (&rows))
-    func (
-        rows_text (&rows, 0), rows_integer (&rows, 1) == 1,
-        (GroundCount){ (guint)rows_integer (&rows, 2), (guint)rows_integer (&rows, 3), (guint)rows_integer (&rows, 4) },
-        data);
+    {
+      GroundCount ground
+          = { (guint)rows_integer (&rows, 3), (guint)rows_integer (&rows, 4), (guint)rows_integer (&rows, 5) };
+      Sighting sighting = { rows_integer (&rows, 1) == 1, (int)rows_integer (&rows, 2), ground };
+      func (rows_text (&rows, 0), &sighting, rows_text (&rows, 6), data);
+    }
   return rows_check (&rows, error);
 }
 

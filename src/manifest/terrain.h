@@ -4,8 +4,8 @@
 #include "base/ground.h"
 #include "manifest/manifest.h"
 
-gboolean manifest_add_ground (Manifest *manifest, gint64 source_id, const char *scene_id, gboolean in_image,
-                              GroundCount ground, GError **error);
+gboolean manifest_add_ground (Manifest *manifest, gint64 source_id, const char *scene_id, const Sighting *sighting,
+                              GError **error);
 
 /* `points` has a count for each class. */
 gboolean manifest_add_class_counts (Manifest *manifest, gint64 source_id, const char *scene_id, const guint *points,
@@ -13,8 +13,8 @@ gboolean manifest_add_class_counts (Manifest *manifest, gint64 source_id, const 
 
 gboolean manifest_add_way (Manifest *manifest, gint64 source_id, const Way *way, GError **error);
 
-/* In rising precedence: images before sweeps, each by rank. */
-typedef void (*GroundFunc) (const char *scene_id, gboolean in_image, GroundCount ground, gpointer data);
+/* In rising precedence: images before sweeps, each by rank. `mounting` is that of the scene's sweep, or NULL. */
+typedef void (*GroundFunc) (const char *scene_id, const Sighting *sighting, const char *mounting, gpointer data);
 gboolean manifest_each_ground (Manifest *manifest, GroundFunc func, gpointer data, GError **error);
 
 /* By rank. The way lasts for the call. */

@@ -13,7 +13,8 @@ static gboolean
 locate (Manifest *manifest, const Context *context, gboolean keep_assignments, GError **error)
 {
   StageState state;
-  if (!ingest_restore (manifest, context, error) || !manifest_stage_state (manifest, STAGE_LOCATE, &state, error))
+  if (!ingest_restore (manifest, context, FALSE, error)
+      || !manifest_stage_state (manifest, STAGE_LOCATE, &state, error))
     return FALSE;
   if (state == STAGE_FRESH)
     return TRUE;
@@ -65,4 +66,10 @@ pipeline_build (Manifest *manifest, const Context *context, GError **error)
   if (!manifest_was_changed (manifest))
     context_note (context, "Everything is up to date.");
   return TRUE;
+}
+
+gboolean
+pipeline_give_up (Manifest *manifest, const Context *context, GError **error)
+{
+  return ingest_restore (manifest, context, TRUE, error);
 }

@@ -16,3 +16,6 @@ gboolean pipeline_export (Manifest *manifest, const Context *context, GError **e
 
 /* Restores what was lost, and runs all stages. */
 gboolean pipeline_build (Manifest *manifest, const Context *context, GError **error);
+
+/* Forgets the lost sensor files that no source can give any more, so that their scenes lack them. */
+gboolean pipeline_give_up (Manifest *manifest, const Context *context, GError **error);

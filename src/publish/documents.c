@@ -145,7 +145,8 @@ documents_append_terms (GString *markdown, Manifest *manifest, gboolean with_cro
 {
   const Settings *settings = manifest_settings (manifest);
   g_autoptr (GPtrArray) imagery = manifest_load_imagery_terms (manifest, error);
-  if (!imagery)
+  gboolean from_ways;
+  if (!imagery || !manifest_has_terrain_from_ways (manifest, &from_ways, error))
     return FALSE;
 
   g_string_append (markdown, "- Ground data and metadata\n");
@@ -155,6 +156,9 @@ documents_append_terms (GString *markdown, Manifest *manifest, gboolean with_cro
     append_fact (markdown, "Whatever comes from GOOSE or GOOSELoc",
                  "CC BY-SA 4.0 (https://creativecommons.org/licenses/by-sa/4.0/), with credit to GOOSE (Mortimer et "
                  "al., ICRA 2024) and GOOSELoc (Deuser et al., WACV 2027)");
+  if (from_ways)
+    append_fact (markdown, "Terrain that comes from OpenStreetMap",
+                 "© OpenStreetMap contributors, ODbL (https://www.openstreetmap.org/copyright)");
   for (guint i = 0; with_crops && i < MAX (imagery->len, 1); i++)
     append_imagery_terms (markdown, imagery->len ? imagery->pdata[i] : &(ImageryTerms){ 0 }, settings);
   return TRUE;

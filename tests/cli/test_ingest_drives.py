@@ -124,7 +124,7 @@ def test_rival_files_do_not_depend_on_the_order_of_arguments_or_on_threads(datas
     one = write_folder(tmp_path / "one", plain(times(20), "one"))
     two = write_zip(tmp_path / "two.zip", plain(times(20), "two"))
     other = Dataset.init(tmp_path / "other")
-    assert "for 60 files sources offer different bytes" in dataset("-j", 1, "ingest", one, two).stderr
+    assert "left out 60 files, such as cameras/front/" in dataset("-j", 1, "ingest", one, two).stderr
     other("-j", 4, "ingest", two, one)
     assert dataset.digests() == other.digests()
     assert dataset.digests() in (digests(plain(times(20), "one")), digests(plain(times(20), "two")))

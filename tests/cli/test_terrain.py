@@ -168,3 +168,29 @@ def test_status_counts_the_points_of_gooses_labels_by_class(dataset, tmp_path):
     statistics = dataset.json("status")["statistics"]
     assert [{label: row["total"] for label, row in table.items()} for table in statistics.values()] == [
         {"low_grass": 20000 - 2 * way, "asphalt": way, "tree_trunk": way}, {"ground": 20000 - way, "obstacle": way}]
+
+
+@pytest.mark.parametrize("mounting, turn_deg",
+                         [("0,0,2,0,0,90", 90), ("1,0,2,0,0,-130", -130), ("0,0,2,180,0,40", -40)])
+def test_the_strip_follows_the_vehicle_however_its_lidar_is_mounted(dataset, tmp_path, mounting, turn_deg):
+    files = sweep(0, [ASPHALT])
+    points = np.frombuffer(files[name("lidar", 0, "vls128.bin")], "<f4").reshape(-1, 4).copy()
+    turned = (points[:, 0] + 1j * points[:, 1]) * np.exp(-1j * np.radians(turn_deg))
+    points[:, 0], points[:, 1] = turned.real, turned.imag
+    files[name("lidar", 0, "vls128.bin")] = points.tobytes()
+    (before, _, _), = terrains(dataset, write_folder(tmp_path / "g", files), scene_table(tmp_path / "t.csv", [(0, 0)]))
+    dataset("config", f"lidar.mounting={mounting}")
+    assert (before, terrains(dataset, tmp_path / "t.csv")) == ("unpaved", [("paved", "point labels", False)])
+
+
+def test_a_tunnel_is_no_ground_and_openstreetmap_is_credited(dataset, tmp_path):
+    ways = [({"highway": "motorway", "tunnel": "yes"}, [(-9, 0), (9, 0)]), ({"highway": "track"}, [(-9, 3), (9, 3)])]
+    (terrain, _, _), = terrains(dataset, osm(tmp_path / "map.osm", ways), scene_table(tmp_path / "t.csv", [(0, 0)]))
+    dataset("export")
+    assert terrain == "unpaved" and "OpenStreetMap contributors, ODbL" in (dataset / "LICENSE.md").read_text()
+
+
+def test_a_misspelt_terrain_is_pointed_out(dataset, tmp_path):
+    dataset("ingest", scene_table(tmp_path / "t.csv", [(0, 0)]),
+            write_csv(tmp_path / "labels.csv", [{"scene_id": T0, "terrain": "pavd"}]))
+    assert "pavd" in dataset("-q", "locate").stderr
