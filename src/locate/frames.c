@@ -16,7 +16,7 @@ typedef struct
   const Census *frames;
   const Settings *settings;
   const Context *context;
-  guint64 warnings;
+  guint64 warnings, given_dust;
 } Review;
 
 static void
@@ -72,6 +72,11 @@ describe_fault (const Scene *scene, const Census *frame)
   char *missing = describe_missing (scene, frame->files);
   if (missing)
     return missing;
+  for (const PartFile *file = frame->files; file < frame->files + PART_COUNT; file++)
+    if (file->is_stray)
+      return g_strdup_printf ("%s: it came with another cloud than an earlier source gave the frame; take one of the "
+                              "two out with `gooseprep remove`",
+                              file->member);
   if (cloud->size == 0 || cloud->size % SWEEP_POINT_BYTES)
     return g_strdup_printf ("%s: its %s bytes are %s", cloud->member, text_count (cloud->size).text,
                             cloud->size ? "no multiple of 16, the size of a point" : "no cloud");
@@ -93,7 +98,7 @@ put_count (SceneSet *set, const Scene *scene, const char *name, guint64 count)
 }
 
 static void
-label_frame (const Review *review, const Scene *scene, const Census *frame)
+label_frame (Review *review, const Scene *scene, const Census *frame)
 {
   SceneSet *set = review->set;
   put_count (set, scene, "points", points_of (frame));
@@ -102,7 +107,9 @@ label_frame (const Review *review, const Scene *scene, const Census *frame)
   put_count (set, scene, "filler_points", frame->filler_points);
   /* One rounded division gives the very double that the threshold is read as, if the two are equal. */
   double dust_percent = 100.0 * frame->dust_points / (double)points_of (frame);
-  if (!scene_set_label (set, scene, "dust"))
+  if (scene_set_label (set, scene, "dust"))
+    review->given_dust++;
+  else
     scene_set_put_label (set, scene, "dust",
                          dust_percent > review->settings->dust_threshold_percent ? "dusty" : "dust-free");
 }
@@ -115,6 +122,7 @@ check_frame (Review *review, gsize row)
   char *fault = describe_fault (scene, frame);
   if (fault)
     {
+      scene_set_put_label (review->set, scene, "dust", "unknown");
       withhold (review, row, REASON_FAULTY, fault);
       return;
     }
@@ -199,6 +207,9 @@ summarise (const Review *review)
   if (nans || fillers)
     context_note (context, "locate: %s NaN and %s filler points are left as they are", text_count (nans).text,
                   text_count (fillers).text);
+  if (review->given_dust)
+    context_note (context, "locate: a table says whether %s frame%s dusty, whatever dust.threshold is",
+                  text_count (review->given_dust).text, review->given_dust == 1 ? " is" : "s are");
   if (timeless)
     context_note (context, "locate: %s frame%s whose clock is not Unix time %s kept, without a date",
                   text_count (timeless).text, text_plural (timeless), timeless == 1 ? "is" : "are");
@@ -208,13 +219,16 @@ summarise (const Review *review)
 static gboolean
 check_numbering (Manifest *manifest, GError **error)
 {
-  gboolean chosen, early;
+  gboolean chosen;
+  g_autofree char *place = NULL;
   return manifest_setting_is_chosen (manifest, "dust.class", &chosen, error)
-         && manifest_has_early_classes (manifest, &early, error)
-         && (chosen || !early
+         && (chosen || manifest_find_early_classes (manifest, &place, error))
+         && (!place
              || fail (error,
-                      "the labels have the classes 0 to 3 and no others, as in LiDARDustX's first release, where "
-                      "dust is 1; say which it is with `gooseprep config dust.class=1`, or =9 for today's"));
+                      "%s: its labels have the classes 0 to 3 and no others, as in LiDARDustX's first release, where "
+                      "dust is 1; a dataset has one numbering, so say which with `gooseprep config dust.class=1`, or "
+                      "=9 for today's",
+                      place));
 }
 
 gboolean
@@ -223,7 +237,7 @@ frames_judge (Manifest *manifest, SceneSet *set, const Context *context, GError 
   g_autofree Census *frames = census_take (manifest, set, context, error);
   if (!frames || !check_numbering (manifest, error))
     return FALSE;
-  Review review = { set, frames, manifest_settings (manifest), context, 0 };
+  Review review = { set, frames, manifest_settings (manifest), context, 0, 0 };
   for (gsize row = 0; row < set->count; row++)
     check_frame (&review, row);
   withhold_duplicates (&review);

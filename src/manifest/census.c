@@ -13,22 +13,27 @@ frame_of (const Rows *rows, SceneSet *set, Census *frames)
 gboolean
 manifest_load_frame_files (Manifest *manifest, SceneSet *set, Census *frames, GError **error)
 {
-  g_auto (Rows) rows
-      = db_query (manifest,
-                  "SELECT scene_id, CASE modality WHEN 'lidar' THEN 0 WHEN 'labels' THEN 1 ELSE 2 END,"
-                  "  coalesce(member, path), iif(withheld, 'withheld/' || path, path), f.size, mtime_ns, f.sha256,"
-                  "  scene_id IN (SELECT scene_id FROM scene_split)"
-                  " FROM file AS f CROSS JOIN frame USING (source_id, scene_id, modality)"
-                  " WHERE modality IN ('lidar', 'labels', 'boxes')",
-                  "");
+  g_auto (Rows) rows = db_query (
+      manifest,
+      "SELECT scene_id, CASE modality WHEN 'lidar' THEN 0 WHEN 'labels' THEN 1 ELSE 2 END,"
+      "  coalesce(member, path), iif(withheld, 'withheld/' || path, path), f.size, mtime_ns, f.sha256,"
+      "  scene_id IN (SELECT scene_id FROM scene_split),"
+      "  EXISTS (SELECT 1 FROM frame AS own JOIN file AS held USING (scene_id, modality) WHERE modality = 'lidar'"
+      "          AND scene_id = f.scene_id AND own.source_id = f.source_id AND own.sha256 <> held.sha256)"
+      " FROM file AS f CROSS JOIN frame USING (source_id, scene_id, modality)"
+      " WHERE modality IN ('lidar', 'labels', 'boxes')",
+      "");
   while (rows_next (&rows))
     {
       Census *frame = frame_of (&rows, set, frames);
       if (!frame)
         continue;
-      frame->files[rows_integer (&rows, 1)]
-          = (PartFile){ scene_set_intern (set, rows_text (&rows, 2)), scene_set_intern (set, rows_text (&rows, 3)),
-                        (guint64)rows_integer (&rows, 4), rows_integer (&rows, 5), rows_sha256 (&rows, 6) };
+      frame->files[rows_integer (&rows, 1)] = (PartFile){ scene_set_intern (set, rows_text (&rows, 2)),
+                                                          scene_set_intern (set, rows_text (&rows, 3)),
+                                                          (guint64)rows_integer (&rows, 4),
+                                                          rows_integer (&rows, 5),
+                                                          rows_sha256 (&rows, 6),
+                                                          rows_integer (&rows, 8) == 1 };
       frame->has_split = rows_integer (&rows, 7) == 1;
     }
   return rows_check (&rows, error);
@@ -102,12 +107,14 @@ manifest_prune_census (Manifest *manifest, GError **error)
 }
 
 gboolean
-manifest_has_early_classes (Manifest *manifest, gboolean *has, GError **error)
+manifest_find_early_classes (Manifest *manifest, char **place, GError **error)
 {
-  gint64 answer;
-  if (!db_integer (manifest, &answer, error, "SELECT count(DISTINCT class) = ?1 AND max(class) < ?1 FROM census_point",
-                   "b", LIDARDUSTX_EARLY_CLASSES))
-    return FALSE;
-  *has = answer == 1;
-  return TRUE;
+  g_auto (Rows) rows
+      = db_query (manifest,
+                  "SELECT place FROM census CROSS JOIN file USING (scene_id) JOIN source ON source.id = source_id"
+                  " JOIN census_point ON census_id = census.id WHERE modality = 'labels'"
+                  " GROUP BY source_id HAVING count(DISTINCT class) = ?1 AND max(class) < ?1",
+                  "b", LIDARDUSTX_EARLY_CLASSES);
+  *place = rows_next (&rows) ? g_strdup (rows_text (&rows, 0)) : NULL;
+  return rows_check (&rows, error);
 }

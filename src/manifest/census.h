@@ -20,6 +20,7 @@ typedef struct
   guint64 size;
   gint64 mtime_ns;
   Sha256 sha256;
+  gboolean is_stray; /* its source has another cloud for the frame than the dataset has */
 } PartFile;
 
 /* The strings are those of the scene's set. */
@@ -53,5 +54,5 @@ gboolean manifest_put_census (Manifest *manifest, const char *scene_id, const ch
 /* Forgets the frames that no source has any more. */
 gboolean manifest_prune_census (Manifest *manifest, GError **error);
 
-/* Whether the points have exactly the four classes of LiDARDustX's first release. */
-gboolean manifest_has_early_classes (Manifest *manifest, gboolean *has, GError **error);
+/* `*place` is that of a source whose points have exactly the four classes of LiDARDustX's first release, or NULL. */
+gboolean manifest_find_early_classes (Manifest *manifest, char **place, GError **error);

@@ -107,7 +107,9 @@ def test_a_frame_is_dusty_when_it_passes_the_threshold(frames):
 def test_the_first_releases_numbering_is_not_taken_for_todays(frames, tmp_path):
     files = {f"{ONE}.bin": bytes(range(64)), f"{ONE}.label": bytes(range(4)), f"{ONE}.txt": b""}
     frames("ingest", write_folder(tmp_path / "early", files))
-    assert "dust.class=1" in frames.refuses("build")
+    frames("ingest", write_folder(tmp_path / "today", sequences([2])))
+    assert "early: its labels have the classes 0 to 3" in frames.refuses("build")
+    frames("remove", "today")
     frames("config", "dust.class=1")
     frames("build")
     assert frames.json("status")["statistics"]["points_by_class"].keys() == {"Ground", "Dust", "Obstacle", "Wall"}
@@ -128,6 +130,15 @@ def test_each_fault_names_its_file_and_withholds_only_its_frame(frames):
         assert f"ls64/{stem(1, number)}." in row["detail"] and cause in row["detail"]
     frames("verify", "--deep")
     frames("report")
+
+
+def test_a_frame_is_not_pieced_together_from_sources_that_disagree(frames):
+    files = sequences([1], 1)
+    build(frames, {f"{ONE}.bin": files[f"{ONE}.bin"][::-1]}, "first")
+    assert f"{ONE}.label: it came with another cloud" in build(frames, files, "second")
+    frames("remove", "first")
+    frames("build")
+    assert len(frames.scenes()) == 2
 
 
 def test_boxes_as_people_save_them_count_as_the_clean_ones(frames):
