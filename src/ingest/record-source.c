@@ -104,6 +104,18 @@ check_preset (const Recording *recording, const ScannedFrame *frame, GError **er
                   frame->layout->is_labelled ? "lidardustx" : "gooseloc");
 }
 
+/* Overlap is worked out from crop.size, so larger crops would leak unseen. */
+static gboolean
+check_crop_size (const Recording *recording, const ScannedFrame *frame, GError **error)
+{
+  gint64 size_px = manifest_settings (recording->intake->manifest)->crop_size_px;
+  return !frame->width_px || (frame->width_px == size_px && frame->height_px == size_px)
+         || fail (error,
+                  "%s: %s has %u x %u pixels, and crop.size is %" G_GINT64_FORMAT
+                  "; set crop.size and crop.gsd as that dataset has them, or ingest it without aerial/",
+                  recording->find->name, frame->record.member, frame->width_px, frame->height_px, size_px);
+}
+
 static gboolean
 record_frames (Recording *recording, const Scan *scan, GError **error)
 {
@@ -121,6 +133,8 @@ record_frames (Recording *recording, const Scan *scan, GError **error)
           unplaced++;
           continue;
         }
+      if (!check_crop_size (recording, scanned, error))
+        return FALSE;
       frame.source_id = recording->source->id;
       describe_scene (scenes, scan, scanned, &frame);
       if (scanned->is_spooled)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/image.h"
 
 #include <string.h>
 
@@ -67,7 +68,7 @@ check_sweep_size (const Member *member, const DriveFile *file, GError **error)
 }
 
 static gboolean
-copy_frame (Spool *spool, const Member *member, ScannedFrame *frame, GError **error)
+copy_frame (Spool *spool, const Member *member, gboolean is_crop, ScannedFrame *frame, GError **error)
 {
   Spooled file;
   if (!spool_member (spool, member, &file, error))
@@ -81,6 +82,10 @@ copy_frame (Spool *spool, const Member *member, ScannedFrame *frame, GError **er
   if (file.size < LFS_POINTER_MAX_BYTES && g_file_get_contents (path, &text, NULL, NULL)
       && g_str_has_prefix (text, LFS_POINTER))
     return fail (error, "%s: this is only a pointer to the file; get the files with `git lfs pull`", member->name);
+  g_autoptr (GMappedFile) crop = is_crop ? g_mapped_file_new (path, FALSE, NULL) : NULL;
+  if (crop
+      && !image_read_size (g_mapped_file_get_contents (crop), file.size, &frame->width_px, &frame->height_px, NULL))
+    frame->width_px = 0;
   frame->record.sha256 = file.sha256;
   frame->is_spooled = TRUE;
   frame->spool_number = file.number;
@@ -109,7 +114,8 @@ take_frame (Scanning *scanning, const Member *member, const Layout *layout, cons
     return FALSE;
   if (known && known->size == member->size && known->changed_ns == member->changed_ns)
     frame.record.sha256 = known->sha256;
-  else if (scanning->spool && !copy_frame (scanning->spool, member, &frame, error))
+  else if (scanning->spool
+           && !copy_frame (scanning->spool, member, g_str_equal (file->modality, MODALITY_AERIAL), &frame, error))
     return FALSE;
   if (!check_sweep_size (member, file, error))
     return FALSE;

@@ -20,6 +20,7 @@ typedef struct
   const char *drive;
   gboolean is_spooled;
   guint spool_number;
+  guint width_px, height_px; /* of a crop that was spooled, if its header tells */
 } ScannedFrame;
 
 /* A file of point or pixel labels. It is read where it lies, unless that is in an archive. */

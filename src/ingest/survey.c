@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "formats/layout.h"
+#include "manifest/manifest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -219,6 +220,15 @@ take_by_content (Survey *survey, const char *relative_path, GError **error)
   return TRUE;
 }
 
+/* What `report` and `pack` put into a dataset says nothing that it does not. */
+static gboolean
+is_derived (const Survey *survey, const char *path)
+{
+  g_autofree char *manifest = g_build_filename (survey->path, MANIFEST_NAME, NULL);
+  return (g_str_has_prefix (path, "report/") || g_str_has_prefix (path, "packed/"))
+         && g_file_test (manifest, G_FILE_TEST_EXISTS);
+}
+
 static gboolean
 survey_folder (Survey *survey, const char *excluded, GError **error)
 {
@@ -228,7 +238,7 @@ survey_folder (Survey *survey, const char *excluded, GError **error)
   gboolean wants_drives = survey->options->kind == INPUT_ANY || survey->options->kind == INPUT_DRIVE;
   g_autoptr (GPtrArray) others = g_ptr_array_new ();
   for (guint i = 0; i < files->len; i++)
-    if (!wants_drives || !take_as_drive_file (survey, files->pdata[i]))
+    if (!is_derived (survey, files->pdata[i]) && (!wants_drives || !take_as_drive_file (survey, files->pdata[i])))
       g_ptr_array_add (others, files->pdata[i]);
 
   if (!find_readable_folders (survey, others, error))

@@ -207,3 +207,41 @@ def test_two_dashes_end_the_options_wherever_they_stand(dataset, tmp_path):
         write_csv(tmp_path / f"{name}.csv", [{"scene_id": f"s{name}", "lat": 48, "lon": 11}])
     dataset("ingest", "a.csv", "--", "-b.csv", cwd=tmp_path)
     assert len(dataset.json("status")["sources"]) == 2
+
+
+def test_a_source_that_is_gone_costs_only_the_files_that_were_lost_with_it(miniature, tmp_path):
+    dataset = miniature.ingested(tmp_path / "dataset")
+    dataset("ingest", *make_drive(tmp_path / "more", 4))
+    dataset("build")
+    before = dataset.digests()
+    shutil.rmtree(tmp_path / "more")
+    *_, hopeless = sweeps = sorted(name for name in before if name.startswith("lidar/"))
+    for name in (sweeps[0], hopeless, sweeps[0].replace("lidar", "aerial").replace("bin", "jpg")):
+        (dataset / name).unlink()
+    assert f"--give-up` goes on without {hopeless}" in dataset.refuses("verify", "--repair")
+    assert (dataset / sweeps[0]).exists()
+    dataset("verify", "--repair", "--give-up")
+    assert before.keys() - dataset.digests().keys() == {hopeless}
+    assert dataset.json("status")["lacking"]["lidar"] == 1
+
+
+def test_a_source_that_moved_and_changed_gives_what_is_the_same_and_the_rest_is_named(miniature, tmp_path):
+    dataset = Dataset.init(tmp_path / "dataset", *miniature.settings)
+    dataset("ingest", *make_drive(tmp_path / "old", 0))
+    dataset("build")
+    before = dataset.digests()
+    moved = (tmp_path / "old").rename(tmp_path / "new")
+    (changed := min(moved.glob("lidar/*"))).write_bytes(bytes(16))
+    shutil.rmtree(dataset / "lidar")
+    assert f"lidar/{changed.name} of {moved}" in dataset("-q", "ingest", moved).stderr
+    assert dataset.refuses("build").endswith(f"without lidar/{changed.name}\n")
+    assert before.items() - dataset.digests().items() == {(name := f"lidar/{changed.name}", before[name])}
+
+
+def test_given_crops_of_another_size_are_refused_and_a_datasets_report_is_no_source(built, miniature, tmp_path):
+    built("report")
+    built("pack")
+    other = Dataset.init(tmp_path / "other", *miniature.settings, "crop.size=60")
+    assert "has 64 x 64 pixels, and crop.size is 60" in other.refuses("ingest", built.path)
+    other("config", "crop.size=64")
+    assert other("-q", "ingest", built.path).stderr == "" and len(other.json("status")["sources"]) == 1
