@@ -329,6 +329,7 @@ void
 annealer_explore (Annealer *annealer, guint64 effort, guint8 *choice)
 {
   const Partition *partition = annealer->partition;
+  g_assert (annealer->borders->open_count > 0);
   memset (choice, 0, choice_size (annealer->borders));
   memcpy (choice, partition->group_splits, partition->groups);
   for (guint i = 0; i < annealer->borders->open_count; i++)

@@ -126,3 +126,12 @@ text_compare_indirect (gconstpointer a, gconstpointer b)
 {
   return strcmp (*(const char *const *)a, *(const char *const *)b);
 }
+
+char *
+text_disarm (char *text)
+{
+  for (char *c = text; *c; c++)
+    if (g_ascii_iscntrl (*c) && *c != '\n')
+      *c = '?';
+  return text;
+}

@@ -1,6 +1,7 @@
 /* gooseprep: finds the command, runs it, and turns its outcome into a message and an exit status. */
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "base/versions.h"
 #include "cli/cli.h"
 
@@ -89,7 +90,7 @@ main (int argc G_GNUC_UNUSED, char **argv)
   gboolean succeeded
       = run (&call, &error) && ((fflush (stdout) == 0 && !ferror (stdout)) || fail_errno (&error, "standard output"));
   if (!succeeded)
-    fprintf (stderr, "gooseprep: %s\n", error->message);
+    fprintf (stderr, "gooseprep: %s\n", text_disarm (error->message));
   g_strfreev (call.args);
   g_free (call.dir);
   return !succeeded ? EXIT_FAILED : call.found ? EXIT_FOUND : EXIT_CLEAN;

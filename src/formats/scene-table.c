@@ -286,9 +286,9 @@ read_scenes (Reader *reader, Input *input, const ReadOptions *options, GError **
 }
 
 SceneSet *
-scene_table_read (Input *input, const ReadOptions *options, SceneTableKind kind, GError **error)
+scene_table_read (Input *input, const ReadOptions *options, GError **error)
 {
-  g_auto (Reader) reader = { .foreign = kind == SCENES_FOREIGN, .keep_map = TRUE };
+  g_auto (Reader) reader = { .foreign = TRUE, .keep_map = TRUE };
   return read_scenes (&reader, input, options, error) ? g_steal_pointer (&reader.set) : NULL;
 }
 

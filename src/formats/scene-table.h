@@ -3,17 +3,11 @@
 
 #include "formats/table.h"
 
-typedef enum
-{
-  /* For a dataset: ids are unique and fit for files' names, and splits are train, dev and test. */
-  SCENES_STRICT,
-  /* Anybody's, to be audited: a row without an id takes its line's number, ids may repeat, splits keep their names in
-   * lower case, and positions may be absent. A date or heading that cannot be read is unknown, and trajectory_id is
-   * also kept as the label "trajectory". */
-  SCENES_FOREIGN,
-} SceneTableKind;
-
-/* Columns that Scene has go into its fields and the others become labels, with names in lower case. A position given
+/* Reads anybody's table, to be audited or compared. Unlike in a dataset's own, a row without an id takes its line's
+ * number, ids may repeat, splits keep their names in lower case, and positions may be absent. A date or heading that
+ * cannot be read is unknown, and trajectory_id is also kept as the label "trajectory".
+ *
+ * Columns that Scene has go into its fields and the others become labels, with names in lower case. A position given
  * as utm_e and utm_n stays in those fields; x and y become latitude and longitude through --crs. A bare heading is
  * heading_deg. */
-SceneSet *scene_table_read (Input *input, const ReadOptions *options, SceneTableKind kind, GError **error);
+SceneSet *scene_table_read (Input *input, const ReadOptions *options, GError **error);

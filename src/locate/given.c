@@ -29,6 +29,9 @@ supersede (Scene *scene, const Scene *newer)
     scene->gt_px_x = scene->gt_px_y = SCENE_UNKNOWN;
   if (!isnan (newer->heading_true_deg) || !isnan (newer->heading_grid_deg))
     scene->heading_true_deg = scene->heading_grid_deg = NAN;
+  if (newer->timestamp_ns != SCENE_UNKNOWN && scene->timestamp_ns != SCENE_UNKNOWN
+      && newer->timestamp_ns != scene->timestamp_ns)
+    scene->date = scene->season = NULL;
   if (newer->terrain)
     scene->terrain_origin = NULL;
   scene_overlay (scene, newer);

@@ -63,7 +63,7 @@ read_table (const char *path, const ReadOptions *given, GError **error)
   g_auto (GStrv) columns = columns_with_zone (input, given);
   ReadOptions options = *given;
   options.columns = (const char *const *)columns;
-  return scene_table_read (input, &options, SCENES_FOREIGN, error);
+  return scene_table_read (input, &options, error);
 }
 
 /* The letter is N, S, or that of a band of latitude. S is both, and is the band from 32 to 40 degrees north where the
@@ -92,7 +92,7 @@ place_by_zone (SceneSet *set, GError **error)
           || !globe_from_zone (
               globe, (int)zone, scene->utm_e,
               scene->utm_n
-                  - (is_southern (band ? *band : letter[*letter == ' '], scene->utm_n) ? UTM_FALSE_NORTHING_M : 0),
+                  - (is_southern (*(band ? band : letter + (*letter == ' ')), scene->utm_n) ? UTM_FALSE_NORTHING_M : 0),
               &scene->lat, &scene->lon))
         return fail (
             error,

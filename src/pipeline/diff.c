@@ -199,7 +199,7 @@ read_table (Input *input, const ReadOptions *options, GError **error)
       error_set (error, "%s has no column of scene ids; name it with --column id=NAME", input_name (input));
       return NULL;
     }
-  g_autoptr (SceneSet) set = scene_table_read (input, options, SCENES_FOREIGN, error);
+  g_autoptr (SceneSet) set = scene_table_read (input, options, error);
   for (gsize row = 0; set && row < set->count; row++)
     if (scene_set_find (set, set->scenes[row].scene_id) != &set->scenes[row])
       {

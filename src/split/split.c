@@ -183,8 +183,9 @@ note_outcome (const Run *run, const Context *context)
       kept[roster_kept_in (run->roster, row)]++;
       withheld += run->verdict->causes[row] != CAUSE_NONE;
     }
-  context_note (context, "split: %s train, %s dev, %s test, %s withheld", text_count (kept[SPLIT_TRAIN]).text,
-                text_count (kept[SPLIT_DEV]).text, text_count (kept[SPLIT_TEST]).text, text_count (withheld).text);
+  context_note (context, "split: %s train, %s dev, %s test, %s withheld at this stage",
+                text_count (kept[SPLIT_TRAIN]).text, text_count (kept[SPLIT_DEV]).text,
+                text_count (kept[SPLIT_TEST]).text, text_count (withheld).text);
   if (run->options.mode == SPLIT_CONTINUE || (!run->in_force && !run->moved))
     return;
   g_autofree char *way_back

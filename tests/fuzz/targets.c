@@ -145,7 +145,7 @@ static gboolean
 read_scene_table (const Target *target, const char *path, const ReadOptions *options, GError **error)
 {
   g_autoptr (Input) input = input_open (path, NULL, NULL);
-  SceneSet *foreign = input ? scene_table_read (input, options, SCENES_FOREIGN, NULL) : NULL;
+  SceneSet *foreign = input ? scene_table_read (input, options, NULL) : NULL;
   g_clear_pointer (&foreign, scene_set_free);
   return read_format (target, path, options, error);
 }

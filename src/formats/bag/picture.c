@@ -119,7 +119,7 @@ static gboolean
 read_pixels (const Picture *picture, Image *owned, Image *pixels, GError **error)
 {
   const Encoding *encoding = picture->encoding;
-  if (picture->format != IMAGE_UNKNOWN)
+  if (picture->format != IMAGE_UNKNOWN || !encoding)
     {
       if (!image_decode (picture->data.data, picture->data.size, 0, owned, error))
         return FALSE;

@@ -203,7 +203,7 @@ typedef gboolean (*RecordFunc) (Records *records, Chunk *chunk, guint64 offset, 
 static gboolean
 scan_chunk (Records *records, Chunk *chunk, RecordFunc func, GError **error)
 {
-  guint64 size;
+  guint64 size = 0;
   Record record;
   if (!enter_chunk (records, chunk, &size, error))
     return fail_in (error, "offset %" G_GUINT64_FORMAT ": ", chunk->start);
@@ -412,7 +412,7 @@ records_load (BagFile *file, gsize limit, Bytes *bytes, GError **error)
 {
   Records *records = file->state;
   const IndexEntry *entry = &records->entry;
-  guint64 size;
+  guint64 size = 0;
   Record record;
   if (!enter_chunk (records, records->chunk, &size, error))
     return FALSE;

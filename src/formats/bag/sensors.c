@@ -165,7 +165,7 @@ static gboolean
 add_sensor (Reading *reading, GPtrArray *sensors, const char *name, Topic *topic, GError **error)
 {
   for (guint i = 0; i < sensors->len; i++)
-    if (((Sensor *)sensors->pdata[i])->topic == topic)
+    if (topic && ((Sensor *)sensors->pdata[i])->topic == topic)
       return fail (error, "%s: --topic gives %s to two cameras", bag_name (reading->bag), topic->name);
   if (sensors->len > MAX_CAMERAS)
     return fail (error, "%s: it has more than the limit of %d cameras", bag_name (reading->bag), MAX_CAMERAS);
