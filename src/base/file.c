@@ -38,13 +38,25 @@ file_write_all (int fd, const void *data, gsize size, const char *path, GError *
   return TRUE;
 }
 
+static gboolean
+write_anew (const char *path, const void *data, gsize size, GError **error)
+{
+  unlink (path);
+  g_auto (Fd) fd = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  return (fd >= 0 || fail_errno (error, "cannot write %s", path)) && file_write_all (fd, data, size, path, error)
+         && file_sync (path, error);
+}
+
+/* g_file_set_contents gives its temporary file a random name, under which a stop would leave it for good. */
 gboolean
 file_replace (const char *path, const void *data, gsize size, GError **error)
 {
-  g_autofree char *folder = g_path_get_dirname (path);
-  return folder_make (folder, error)
-         && g_file_set_contents_full (path, data, (gssize)size,
-                                      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666, error);
+  g_autofree char *folder = g_path_get_dirname (path), *part = g_strconcat (path, ".gooseprep-part", NULL);
+  if (folder_make (folder, error) && write_anew (part, data, size, error)
+      && (rename (part, path) == 0 || fail_errno (error, "cannot write %s", path)))
+    return file_sync (folder, error);
+  unlink (part);
+  return FALSE;
 }
 
 gboolean

@@ -83,8 +83,10 @@ def test_a_stopped_command_finishes_when_run_again(scenarios, preload, tmp_path,
     count = STOPS if mishap == "kill" else max(STOPS // 10, 1)
     for moment in random.Random(command + mishap).sample(range(1, calls + 1), min(count, calls)):
         dataset = Dataset(shutil.copytree(start, tmp_path / f"at-{moment}"))
-        stopped = dataset(*args, status=None, env={**preload, "MISHAP": mishap, "MISHAP_AT": str(moment)})
+        stopped = dataset(*args, status=None, env={**preload, "MISHAP": mishap, "MISHAP_AT": str(moment)},
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))  # background jobs ignore it
         assert stopped.returncode in (0, {"kill": -signal.SIGKILL, "interrupt": -signal.SIGINT, "full": 2}[mishap])
+        assert stopped.returncode != 0 or mishap == "full" or moment > calls / 2
         assert stopped.returncode != 2 or re.search("No space left|disk is full", stopped.stderr), stopped.stderr
 
         again = dataset(*args, status=None)
