@@ -11,6 +11,7 @@ from pathlib import Path
 TOP = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("GOOSEPREP_BUILD", TOP / "build/release")).resolve()
 PROGRAM = BUILD / "gooseprep"
+SANITIZED = PROGRAM.exists() and b"__asan_init" in PROGRAM.read_bytes()
 
 # Whatever tries to leave this machine meets a closed port on it instead.
 OFFLINE = {"all_proxy": "http://127.0.0.1:9", "http_proxy": "http://127.0.0.1:9", "https_proxy": "http://127.0.0.1:9",

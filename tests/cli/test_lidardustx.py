@@ -9,7 +9,7 @@ import pytest
 from browser import Page, chromium
 from dust import BOXES, CAR, DUST, FIRST_SECOND, GROUND, frame, sequences, stand_in, stem
 from sources import digests, plain, times, write_folder, write_tar, write_zip
-from support import Dataset, gooseprep, write_csv
+from support import SANITIZED, Dataset, gooseprep, write_csv
 
 ONE = f"ls64/{stem(1, 0)}"
 
@@ -36,11 +36,12 @@ def splits_by(dataset, column):
 
 
 def test_a_stand_in_of_the_papers_size_builds_with_every_fault_reported_and_the_targets_met(frames, tmp_path):
-    files, faults = stand_in()
+    count = 6000 if SANITIZED else 30000  # which would take the sanitizers over a minute
+    files, faults = stand_in(count)
     frames("ingest", write_tar(tmp_path / "LiDARDustX.tar", files))
     said = frames("build").stderr
     rows, withheld = frames.scenes(), {row["scene_id"]: row for row in frames.withheld()}
-    assert len(rows) + len(withheld) == 30000 and len(withheld) == 2 + 46 + 4
+    assert len(rows) + len(withheld) == count and len(withheld) == 2 + 46 + 4
     for kind in ("differ in number", "unknown class 77", "malformed box", "partner"):
         path, = faults[kind]
         assert any(path in line and kind in line for line in said.splitlines())

@@ -11,7 +11,7 @@ import pytest
 from pose_logs import inspect, ns, poses, refusal, save
 from pyproj import Transformer
 from pytest import approx
-from support import PROGRAM, Dataset, environment, gooseprep
+from support import PROGRAM, SANITIZED, Dataset, environment, gooseprep
 
 NOON = ns("2022-07-23 12:00:00")
 LOG = "time,lat,lon,heading\n1658577600.25,48.075884,11.644882,170.398\n1658577601.25,48.075829,-11.644875,-10.5\n"
@@ -309,7 +309,7 @@ def test_a_table_past_its_limit_is_refused_within_a_gigabyte(tmp_path, command, 
         peak_bytes = os.wait4(process.pid, 0)[2].ru_maxrss * 1024
     os.remove(table.name)
     assert f"limit of {limit}" in said
-    assert peak_bytes < 900e6 or b"libasan" in PROGRAM.read_bytes()
+    assert peak_bytes < 900e6 or SANITIZED
 
 
 def test_the_receivers_fixes_beside_a_log_are_limited(tmp_path):

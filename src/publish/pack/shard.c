@@ -165,11 +165,14 @@ typedef struct
   const Scene *scene; /* whose members are being added */
 } Tar;
 
+/* A failure is kept from libarchive, which leaks memory after one. */
 static la_ssize_t
 write_block (Archive *archive G_GNUC_UNUSED, void *data, const void *block, size_t size)
 {
   Tar *tar = data;
-  return !tar->write_error && spool_writer_add (tar->writer, block, size, &tar->write_error) ? (la_ssize_t)size : -1;
+  if (!tar->write_error)
+    spool_writer_add (tar->writer, block, size, &tar->write_error);
+  return (la_ssize_t)size;
 }
 
 static gboolean
@@ -192,7 +195,7 @@ add_member (Tar *tar, const char *field, const void *head, gsize head_size, cons
   archive_entry_set_size (entry, (la_int64_t)(head_size + body_size));
   return (archive_write_header (tar->archive, entry) == ARCHIVE_OK
           && (head_size == 0 || archive_write_data (tar->archive, head, head_size) >= 0)
-          && (body_size == 0 || archive_write_data (tar->archive, body, body_size) >= 0))
+          && (body_size == 0 || archive_write_data (tar->archive, body, body_size) >= 0) && !tar->write_error)
          || fail_to_write (tar, error);
 }
 
@@ -261,7 +264,7 @@ add_samples (Tar *tar, const Shard *shard, const Plan *plan, Progress *progress,
         return FALSE;
       progress_advance (progress, 1);
     }
-  return archive_write_close (tar->archive) == ARCHIVE_OK || fail_to_write (tar, error);
+  return (archive_write_close (tar->archive) == ARCHIVE_OK && !tar->write_error) || fail_to_write (tar, error);
 }
 
 gboolean
