@@ -16,7 +16,7 @@ import rosbag
 from recordings import (assert_on_track, inspect_poses, mcap_chunk, mcap_file, mcap_record, refusal, ticks, write_db3,
                         write_mcap, write_ros1, write_rosbag2)
 from sources import write_zip
-from support import PROGRAM, Dataset, gooseprep
+from support import PROGRAM, SANITIZED, Dataset, gooseprep
 
 partial = functools.partial
 SECONDS = 7
@@ -224,7 +224,7 @@ def test_an_encrypted_bag_is_refused(tmp_path):
 
 
 def limit_memory():
-    if b"libasan" not in PROGRAM.read_bytes():
+    if not SANITIZED:
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
 
