@@ -114,3 +114,11 @@ folder_remove (const char *path, GError **error)
     return fail_errno (error, "cannot remove %s", path);
   return TRUE;
 }
+
+void
+file_uncache (const char *path)
+{
+  g_auto (Fd) fd = open (path, O_RDONLY | O_CLOEXEC);
+  if (fd >= 0)
+    posix_fadvise (fd, 0, 0, POSIX_FADV_DONTNEED);
+}

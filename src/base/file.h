@@ -32,6 +32,9 @@ gboolean file_replace (const char *path, const void *data, gsize size, GError **
 /* Makes a file's content or a folder's entries durable. */
 gboolean file_sync (const char *path, GError **error);
 
+/* Tells the system that a durable file will not be read soon, so that its memory can serve the next one. */
+void file_uncache (const char *path);
+
 gboolean folder_make (const char *path, GError **error);
 
 /* Every entry below `root` that is not a folder, as sorted paths relative to it. Links are listed, not followed. */

@@ -1,5 +1,6 @@
 #include "imagery/crop.h"
 
+#include "base/file.h"
 #include "imagery/crop-format.h"
 #include "imagery/crop-plan.h"
 #include "manifest/files.h"
@@ -44,6 +45,17 @@ record_cut (Cropping *cropping, const Cut *cut, GError **error)
   return manifest_put_crop (manifest, cut->scene_id, path, &cut->fingerprint, &cut->file, error);
 }
 
+/* Or gigabytes of crops would push the tiles out of the page cache. Small ones take little room, and are slow to read
+ * again. */
+static void
+uncache (const Manifest *manifest, const Cut *cut)
+{
+  g_autofree char *name = crop_path (manifest_settings (manifest), cut->scene_id),
+                  *path = manifest_path (manifest, name);
+  if (cut->file.size >= FILE_BLOCK_SIZE)
+    file_uncache (path);
+}
+
 static gboolean
 record_batch (const GPtrArray *cuts, gpointer data, GError **error)
 {
@@ -53,7 +65,12 @@ record_batch (const GPtrArray *cuts, gpointer data, GError **error)
   for (guint i = 0; i < cuts->len; i++)
     if (!record_cut (cropping, cuts->pdata[i], error))
       return FALSE;
-  return manifest_commit (cropping->manifest, error);
+  if (!manifest_commit (cropping->manifest, error))
+    return FALSE;
+
+  for (guint i = 0; i < cuts->len; i++)
+    uncache (cropping->manifest, cuts->pdata[i]);
+  return TRUE;
 }
 
 /* Never keeps `fetch` waiting: what there is no room for is left to cut_the_rest. */

@@ -117,11 +117,11 @@ def main(work, rounds):
         digests = {path.name: sha256(path.read_bytes()).digest() for path in (dataset / "aerial").iterdir()}
         fresh(dataset.path)
         floor.append(time_floor(floor_program, mosaic, fresh(work / "out"), blocks, jobs))
+        share = jobs[turn::rounds]
+        translate.append(time_gdal_translate(mosaic, fresh(work / "out"), share) * COUNT / len(share))
         plain.append(time_script(cut_plainly, mosaic, fresh(work / "out"), jobs))
         kept_open.append(time_script(cut_keeping_open, mosaic, fresh(work / "out"), jobs))
         assert digests == {path.name: sha256(path.read_bytes()).digest() for path in (work / "out").iterdir()}
-        share = jobs[turn::rounds]
-        translate.append(time_gdal_translate(mosaic, fresh(work / "out"), share) * COUNT / len(share))
 
     seconds, peak_mb, tally = min(ours)
     print(f"{COUNT} crops on {CORES} cores; {len(blocks)} blocks needed, {json.loads(tally)['blocks']} decoded")
