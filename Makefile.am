@@ -74,8 +74,8 @@ libgooseprep_a_SOURCES = \
   src/imagery/patch.c src/imagery/patch.h src/imagery/receipts.c src/imagery/receipts.h src/imagery/remote.c \
   src/imagery/remote.h src/imagery/service.c src/imagery/service.h src/imagery/shard.c src/imagery/slots-files.c \
   src/imagery/slots-squares.c src/imagery/slots.c src/imagery/slots.h src/imagery/source.c src/imagery/source.h \
-  src/imagery/supply.c src/imagery/supply.h src/imagery/tile.c src/imagery/tile.h src/imagery/vrt.c src/imagery/vrt.h \
-  src/imagery/warp.c src/imagery/warp.h \
+  src/imagery/supply.c src/imagery/supply.h src/imagery/survey.c src/imagery/survey.h src/imagery/tile.c \
+  src/imagery/tile.h src/imagery/vrt.c src/imagery/vrt.h src/imagery/warp.c src/imagery/warp.h \
   src/ingest/bag-frames.c src/ingest/bag-frames.h src/ingest/contents.c src/ingest/contents.h src/ingest/datum.c \
   src/ingest/datum.h src/ingest/every.c src/ingest/every.h src/ingest/ground.c src/ingest/ground.h src/ingest/ingest.c \
   src/ingest/ingest.h src/ingest/inspect.c src/ingest/inspect.h src/ingest/intake.c src/ingest/intake.h \
@@ -121,10 +121,8 @@ libgooseprep_a_SOURCES = \
 
 # Files that are compiled into it
 resources = \
-  sql/census.sql sql/core.sql sql/crop.sql sql/due-frames.sql sql/export.sql sql/imagery.sql sql/locate.sql \
-  sql/sources.sql sql/split.sql sql/terrain.sql sql/views.sql \
-  sql/fingerprints/crop.sql sql/fingerprints/export.sql sql/fingerprints/fetch.sql sql/fingerprints/locate.sql \
-  sql/fingerprints/split.sql \
+  sql/backlog.sql sql/census.sql sql/core.sql sql/crop.sql sql/due-frames.sql sql/export.sql sql/imagery.sql \
+  sql/locate.sql sql/sources.sql sql/split.sql sql/terrain.sql sql/views.sql \
   src/imagery/presets.ini \
   src/publish/report/page/aerial.js src/publish/report/page/charts.js src/publish/report/page/classes.js \
   src/publish/report/page/explorer.js src/publish/report/page/index.html src/publish/report/page/map.js \

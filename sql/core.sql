@@ -21,7 +21,7 @@ CREATE VIEW settings AS
 SELECT key, value, chosen FROM setting_change
 WHERE id IN (SELECT max(id) FROM setting_change GROUP BY key) AND value IS NOT NULL;
 
--- The fingerprint of what a stage read and made, as of its last complete run.
+-- The fingerprint of what all scenes shared in a stage's last complete run, such as its settings.
 CREATE TABLE stage (
   name        TEXT PRIMARY KEY,
   fingerprint TEXT NOT NULL,
@@ -43,6 +43,7 @@ CREATE TABLE file (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX file_by_scene ON file (scene_id, modality);
 CREATE INDEX file_by_source ON file (source_id) WHERE source_id IS NOT NULL;
+CREATE INDEX given_crop_by_scene ON file (scene_id) WHERE modality = 'aerial' AND source_id IS NOT NULL;
 
 CREATE VIEW files AS
 SELECT iif(withheld, 'withheld/' || path, path) AS path, modality, scene_id, size, sha256 FROM file;

@@ -19,4 +19,4 @@ SELECT f.scene_id, f.path,
            AND coalesce((SELECT value + 0 FROM setting_change WHERE key = s.key ORDER BY id DESC), usual)
             <> coalesce((SELECT value + 0 FROM setting_change WHERE key = s.key AND run_id <= source.run_id
                          ORDER BY id DESC), usual)) AS fits
-FROM file AS f WHERE f.modality = 'aerial' AND +f.source_id IS NOT NULL;
+FROM file AS f INDEXED BY given_crop_by_scene WHERE f.modality = 'aerial' AND f.source_id IS NOT NULL;

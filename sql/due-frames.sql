@@ -2,7 +2,7 @@
 WITH
   suspect AS (
     SELECT scene_id, modality FROM unsettled CROSS JOIN frame USING (scene_id)
-    UNION SELECT scene_id, modality FROM file WHERE lost AND source_id IS NOT NULL
+    UNION SELECT scene_id, modality FROM file INDEXED BY lost_frame WHERE lost AND source_id IS NOT NULL
     UNION SELECT scene_id, modality FROM frame WHERE lidar_frame = 'sensor'),
 
   -- As with frames, the first bag to be ingested has the say.

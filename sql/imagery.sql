@@ -51,6 +51,10 @@ CREATE TABLE tile_survey (
   stamp  TEXT NOT NULL  -- and one of the source's local files
 ) STRICT;
 
+-- A few scenes that between them reach and use all the tiles that all scenes do. They stand in for the others in the
+-- next `fetch`.
+CREATE TABLE tile_witness (scene_id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
 -- The flight date of the tile under the vehicle.
 CREATE TABLE scene_imagery (
   scene_id    TEXT PRIMARY KEY,

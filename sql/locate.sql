@@ -18,6 +18,9 @@ CREATE TABLE located (
   heading_origin TEXT, terrain_origin TEXT, fix_quality TEXT, accuracy_m REAL, fix_gap_s REAL,
   drive TEXT, terrain_doubt TEXT
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX located_by_time ON located (timestamp_ns);
+CREATE INDEX located_by_drive ON located (drive);
+CREATE INDEX located_by_window ON located (tile_utm_e0, tile_utm_n0);
 
 CREATE TABLE scene_label (
   scene_id TEXT NOT NULL REFERENCES located ON DELETE CASCADE,

@@ -49,6 +49,7 @@ CREATE TABLE given_label (
   value     TEXT NOT NULL,
   PRIMARY KEY (source_id, scene_id, name)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX given_label_by_scene ON given_label (scene_id);
 
 -- Labels for all scenes from one time to another, inclusive.
 CREATE TABLE given_span (

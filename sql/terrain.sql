@@ -12,6 +12,7 @@ CREATE TABLE given_ground (
   covered   INTEGER NOT NULL, -- by snow or leaves
   PRIMARY KEY (source_id, scene_id, in_image, axis_deg)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX given_ground_by_scene ON given_ground (scene_id);
 
 -- The points of each class in a sweep of GOOSE.
 CREATE TABLE given_class_count (

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum
@@ -157,6 +158,28 @@ scene_set_add (SceneSet *set, const char *scene_id)
   if (set->rows_by_id && !g_hash_table_contains (set->rows_by_id, scene_id))
     g_hash_table_insert (set->rows_by_id, (gpointer)scene->scene_id, GSIZE_TO_POINTER (set->count - 1));
   return scene;
+}
+
+int
+scene_compare_times (const Scene *one, const Scene *other)
+{
+  if (one->timestamp_ns != other->timestamp_ns)
+    return one->timestamp_ns < other->timestamp_ns ? -1 : 1;
+  return strcmp (one->scene_id, other->scene_id);
+}
+
+static int
+compare_rows (const void *one, const void *other)
+{
+  return scene_compare_times (one, other);
+}
+
+void
+scene_set_sort_by_time (SceneSet *set)
+{
+  g_assert (!set->rows_by_id && set->label_names->len == 0);
+  if (set->count > 0)
+    qsort (set->scenes, set->count, sizeof (Scene), compare_rows);
 }
 
 Scene *

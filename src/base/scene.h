@@ -90,6 +90,12 @@ gsize scene_set_bytes (const SceneSet *set);
 /* Appends a scene of which only the id is known. Pointers to earlier scenes become invalid. */
 Scene *scene_set_add (SceneSet *set, const char *scene_id);
 
+/* By time, then by id. Scenes without a time come first. */
+int scene_compare_times (const Scene *one, const Scene *other);
+
+/* For a set that has no labels yet, and was not searched. */
+void scene_set_sort_by_time (SceneSet *set);
+
 /* The first scene with this id, or NULL. The first call builds an index, so it is not for several threads at once. */
 Scene *scene_set_find (SceneSet *set, const char *scene_id);
 

@@ -2,9 +2,6 @@
 
 #include <time.h>
 
-#define START_OF_1990_NS (631152000 * NS_PER_S)
-#define START_OF_2100_NS (4102444800 * NS_PER_S)
-
 static struct tm
 calendar (gint64 time_ns)
 {

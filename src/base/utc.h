@@ -16,6 +16,9 @@ UtcText utc_date (gint64 time_ns);
 /* 2022-07-07 12:39:50 UTC, for messages. */
 UtcText utc_date_time (gint64 time_ns);
 
+#define START_OF_1990_NS (631152000 * NS_PER_S)
+#define START_OF_2100_NS (4102444800 * NS_PER_S)
+
 /* Whether a number can be the time of a recording: 1990 to 2100. A clock that counts from power-on cannot. */
 gboolean utc_is_plausible (gint64 time_ns);
 

@@ -51,10 +51,10 @@ cmd_crop (Invocation *call, GError **error)
 
   CropTally tally;
   const Context *context = &call->context;
-  gboolean done = shard
-                      ? imagery_crop_shard (manifest, context, index, count, &tally, error)
-                      : pipeline_notice_losses (manifest, context, error) && pipeline_locate (manifest, context, error)
-                            && imagery_crop (manifest, context, &tally, error);
+  gboolean done = shard ? imagery_crop_shard (manifest, context, index, count, &tally, error)
+                        : pipeline_notice_losses (manifest, MODALITY_AERIAL, context, error)
+                              && pipeline_locate (manifest, context, error)
+                              && imagery_crop (manifest, context, &tally, error);
   if (done && call->json)
     print_tally (&tally);
   return done;

@@ -84,10 +84,18 @@ cut_on_arrival (const TileSet *tiles, const Scene *const *scenes, gsize count, g
   return crop_run_add (run, tiles, selected, error);
 }
 
+static SceneSet *
+load_due (Manifest *manifest, GError **error)
+{
+  return manifest_select_due (manifest, STAGE_CROP, FALSE, error)
+             ? manifest_load_due_scenes_to_crop (manifest, STAGE_FETCH, error)
+             : NULL;
+}
+
 static gboolean
 cut_the_rest (Manifest *manifest, CropRun *run, GError **error)
 {
-  g_autoptr (SceneSet) wanted = manifest_load_scenes_to_crop (manifest, STAGE_FETCH, error);
+  g_autoptr (SceneSet) wanted = load_due (manifest, error);
   g_autoptr (TileSet) tiles = wanted ? tile_set_load (manifest, error) : NULL;
   if (!tiles)
     return FALSE;
@@ -179,9 +187,10 @@ imagery_count_stale_crops (Manifest *manifest, gsize *count, GError **error)
   if (state == STAGE_FRESH)
     return TRUE;
 
-  g_autoptr (GPtrArray) unwanted = manifest_list_unwanted_crops (manifest, crop_extension (settings), error);
-  g_autoptr (SceneSet) wanted = unwanted ? manifest_load_scenes_to_crop (manifest, STAGE_FETCH, error) : NULL;
-  g_autoptr (TileSet) tiles = wanted ? tile_set_load (manifest, error) : NULL;
+  g_autoptr (SceneSet) wanted = load_due (manifest, error);
+  g_autoptr (GPtrArray) unwanted
+      = wanted ? manifest_list_unwanted_crops (manifest, crop_extension (settings), error) : NULL;
+  g_autoptr (TileSet) tiles = unwanted ? tile_set_load (manifest, error) : NULL;
   if (!tiles)
     return FALSE;
   *count = unwanted->len;

@@ -1,6 +1,7 @@
 #include "locate/coverage.h"
 
 #include "base/utc.h"
+#include "manifest/located.h"
 
 #include <math.h>
 
@@ -12,13 +13,12 @@ enum
 
 typedef struct
 {
-  const char *drive;
-  gint64 first_ns, last_ns;
-  guint64 scenes, uncovered;
-} Span;
+  const GArray *tracks;
+  const Context *context;
+} Inquiry;
 
 static gboolean
-covers (const Track *track, const Span *span, gint64 offset_s)
+covers (const Track *track, const DriveSpan *span, gint64 offset_s)
 {
   return track->first_ns + offset_s * NS_PER_S <= span->first_ns
          && span->last_ns <= track->last_ns + offset_s * NS_PER_S;
@@ -26,7 +26,7 @@ covers (const Track *track, const Span *span, gint64 offset_s)
 
 /* The track whose ends are nearest to the drive's. */
 static const Track *
-nearest_track (const GArray *tracks, const Span *span)
+nearest_track (const GArray *tracks, const DriveSpan *span)
 {
   const Track *nearest = NULL;
   gint64 least_ns = G_MAXINT64;
@@ -45,7 +45,7 @@ nearest_track (const GArray *tracks, const Span *span)
 
 /* The smallest of the usual clock errors that, added to the log's times, makes it cover the drive. 0 if none does. */
 static gint64
-explaining_offset_s (const Track *track, const Span *span)
+explaining_offset_s (const Track *track, const DriveSpan *span)
 {
   static const int leaps_s[] = { 0, -GPS_AHEAD_OF_UTC_S, GPS_AHEAD_OF_UTC_S };
   for (int hours = 0; hours <= MAX_ZONE_HOURS; hours++)
@@ -57,7 +57,7 @@ explaining_offset_s (const Track *track, const Span *span)
 }
 
 static char *
-likely_cause (const Track *track, const Span *span)
+likely_cause (const Track *track, const DriveSpan *span)
 {
   if (covers (track, span, 0))
     return g_strdup ("It has gaps there that are longer than locate.max-gap.");
@@ -76,12 +76,15 @@ likely_cause (const Track *track, const Span *span)
 }
 
 static void
-explain_span (const Logs *logs, const Span *span, const Context *context)
+explain_span (const DriveSpan *span, gpointer data)
 {
-  g_autofree char *what = g_strdup_printf (
-      "%s: %s of %s scenes have no pose. The drive runs from %s to %s", span->drive, text_count (span->uncovered).text,
-      text_count (span->scenes).text, utc_date_time (span->first_ns).text, utc_date_time (span->last_ns).text);
-  const Track *track = nearest_track (logs->tracks, span);
+  const Inquiry *inquiry = data;
+  const Context *context = inquiry->context;
+  g_autofree char *what = g_strdup_printf ("%s: %s of %s scenes have no pose. The drive runs from %s to %s",
+                                           span->drive ? span->drive : "scene table",
+                                           text_count (span->without_pose).text, text_count (span->scenes).text,
+                                           utc_date_time (span->first_ns).text, utc_date_time (span->last_ns).text);
+  const Track *track = nearest_track (inquiry->tracks, span);
   if (!track)
     {
       context_warn (context, "%s, and the dataset has no pose log; ingest one.", what);
@@ -92,28 +95,9 @@ explain_span (const Logs *logs, const Span *span, const Context *context)
                 utc_date_time (track->first_ns).text, utc_date_time (track->last_ns).text, cause);
 }
 
-void
-coverage_explain (const Logs *logs, const SceneSet *set, const Context *context)
+gboolean
+coverage_explain (Manifest *manifest, const Context *context, GError **error)
 {
-  g_autoptr (GPtrArray) spans = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GHashTable) by_drive = g_hash_table_new (g_str_hash, g_str_equal);
-  for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
-    {
-      if (!utc_is_plausible (scene->timestamp_ns))
-        continue;
-      const char *drive = scene->drive ? scene->drive : "scene table";
-      Span *span = g_hash_table_lookup (by_drive, drive);
-      if (!span)
-        {
-          span = g_memdup2 (&(Span){ .drive = drive, .first_ns = scene->timestamp_ns }, sizeof (Span));
-          g_ptr_array_add (spans, span);
-          g_hash_table_insert (by_drive, (gpointer)drive, span);
-        }
-      span->last_ns = scene->timestamp_ns;
-      span->scenes++;
-      span->uncovered += isnan (scene->lat) != 0;
-    }
-  for (guint i = 0; i < spans->len; i++)
-    if (((const Span *)spans->pdata[i])->uncovered)
-      explain_span (logs, spans->pdata[i], context);
+  g_autoptr (GArray) tracks = manifest_list_tracks (manifest, error);
+  return tracks && manifest_each_drive_lacking_poses (manifest, explain_span, &(Inquiry){ tracks, context }, error);
 }

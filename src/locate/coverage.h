@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/context.h"
-#include "locate/pose.h"
+#include "manifest/manifest.h"
 
-/* A warning for each drive that has such scenes, with both time spans and the clock offset that would explain them. */
-void coverage_explain (const Logs *logs, const SceneSet *set, const Context *context);
+/* A warning for each drive with such a due scene, with both time spans and the clock offset that would explain them. */
+gboolean coverage_explain (Manifest *manifest, const Context *context, GError **error);

@@ -5,8 +5,6 @@
 #include "manifest/located.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 static gboolean
 contradicts (double newer, double older)
@@ -51,15 +49,6 @@ merge_rows (SceneSet *set)
         set->scenes[merged++] = *row;
     }
   set->count = merged;
-}
-
-static int
-compare_times (const void *a, const void *b)
-{
-  const Scene *one = a, *other = b;
-  if (one->timestamp_ns != other->timestamp_ns)
-    return one->timestamp_ns < other->timestamp_ns ? -1 : 1;
-  return strcmp (one->scene_id, other->scene_id);
 }
 
 typedef struct
@@ -128,8 +117,8 @@ SceneSet *
 given_gather (Manifest *manifest, const Context *context, GError **error)
 {
   g_autoptr (SceneSet) set = manifest_load_given_scenes (manifest, error);
-  if (!set || set->count == 0)
-    return g_steal_pointer (&set);
+  if (!set)
+    return NULL;
 
   merge_rows (set);
   for (Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
@@ -142,7 +131,7 @@ given_gather (Manifest *manifest, const Context *context, GError **error)
       if (scene->terrain && !scene->terrain_origin)
         scene->terrain_origin = "scene table";
     }
-  qsort (set->scenes, set->count, sizeof (Scene), compare_times);
+  scene_set_sort_by_time (set);
 
   Labelling labelling = { .set = set };
   if (!manifest_recall_sweep_frames (manifest, set, error)

@@ -5,5 +5,5 @@
 #include "base/scene.h"
 #include "manifest/manifest.h"
 
-/* One row a scene, by time and then by id, with its time, date and labels. */
+/* One row for each due scene, by time and then by id, with its time, date and labels. */
 SceneSet *given_gather (Manifest *manifest, const Context *context, GError **error);

@@ -75,24 +75,21 @@ put_on_map (Manifest *manifest, SceneSet *set, const Context *context, GError **
   for (Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
     if (!locate_scene (set, scene, &logs, projection, error))
       return FALSE;
-
-  gint64 highest_trajectory;
-  if (!manifest_recall_trajectories (manifest, set, &highest_trajectory, error))
-    return FALSE;
-  trajectories_number (set, highest_trajectory);
-  coverage_explain (&logs, set, context);
   summarise (set, context);
-  return terrain_decide (manifest, set, context, error);
+  return trajectories_number (manifest, set, error) && terrain_decide (manifest, set, context, error);
 }
 
 gboolean
 locate_scenes (Manifest *manifest, const Context *context, GError **error)
 {
-  g_autoptr (SceneSet) set = given_gather (manifest, context, error);
+  /* Without a map, any frame may be the duplicate of any other. */
+  gboolean has_map = settings_have_map (manifest_settings (manifest));
+  g_autoptr (SceneSet) set
+      = manifest_select_due (manifest, STAGE_LOCATE, !has_map, error) ? given_gather (manifest, context, error) : NULL;
   if (!set)
     return FALSE;
-  gboolean done = settings_have_map (manifest_settings (manifest))
-                      ? set->count == 0 || put_on_map (manifest, set, context, error)
-                      : frames_judge (manifest, set, context, error);
-  return done && manifest_store_located (manifest, set, error);
+  if (!has_map)
+    return frames_judge (manifest, set, context, error) && manifest_store_located (manifest, set, error);
+  return (set->count == 0 || put_on_map (manifest, set, context, error))
+         && manifest_store_located (manifest, set, error) && coverage_explain (manifest, context, error);
 }

@@ -1,6 +1,7 @@
 #include "locate/trajectory.h"
 
 #include "base/utc.h"
+#include "manifest/located.h"
 
 #include <math.h>
 
@@ -21,21 +22,61 @@ number_run (Scene **run, guint count, gint64 *highest)
       id = run[i]->trajectory_id;
 }
 
-void
-trajectories_number (SceneSet *set, gint64 highest)
+static void
+add_members (GPtrArray *members, const SceneSet *set)
 {
-  g_autofree Scene **members = g_new (Scene *, set->count);
-  guint count = 0;
-  for (Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
+  for (gsize row = 0; row < set->count; row++)
+    if (!isnan (set->scenes[row].lat) && set->scenes[row].timestamp_ns != SCENE_UNKNOWN)
+      g_ptr_array_add (members, &set->scenes[row]);
+}
+
+static int
+compare_members (gconstpointer one, gconstpointer other)
+{
+  return scene_compare_times (*(Scene *const *)one, *(Scene *const *)other);
+}
+
+/* The other scenes that are near enough in time to pass their ids on to members that have none. */
+static SceneSet *
+load_neighbours (Manifest *manifest, const GPtrArray *members, GError **error)
+{
+  gint64 first_ns = G_MAXINT64, last_ns = G_MININT64;
+  for (guint i = 0; i < members->len; i++)
     {
-      highest = MAX (highest, scene->trajectory_id);
-      if (!isnan (scene->lat) && scene->timestamp_ns != SCENE_UNKNOWN)
-        members[count++] = scene;
+      const Scene *scene = members->pdata[i];
+      if (scene->trajectory_id == SCENE_UNKNOWN)
+        {
+          first_ns = MIN (first_ns, scene->timestamp_ns);
+          last_ns = MAX (last_ns, scene->timestamp_ns);
+        }
     }
-  for (guint start = 0, end = 1; start < count; end++)
-    if (end == count || members[end]->timestamp_ns - members[end - 1]->timestamp_ns >= TRAJECTORY_BREAK_NS)
+  return manifest_load_bystanders (manifest, MAX (first_ns, -G_MAXINT64 + TRAJECTORY_BREAK_NS) - TRAJECTORY_BREAK_NS,
+                                   MIN (last_ns, G_MAXINT64 - TRAJECTORY_BREAK_NS) + TRAJECTORY_BREAK_NS, error);
+}
+
+gboolean
+trajectories_number (Manifest *manifest, SceneSet *set, GError **error)
+{
+  gint64 highest;
+  if (!manifest_recall_trajectories (manifest, set, &highest, error))
+    return FALSE;
+  for (gsize row = 0; row < set->count; row++)
+    highest = MAX (highest, set->scenes[row].trajectory_id);
+
+  g_autoptr (GPtrArray) members = g_ptr_array_new ();
+  add_members (members, set);
+  g_autoptr (SceneSet) neighbours = load_neighbours (manifest, members, error);
+  if (!neighbours)
+    return FALSE;
+  add_members (members, neighbours);
+  g_ptr_array_sort (members, compare_members);
+
+  Scene **by_time = (Scene **)members->pdata;
+  for (guint start = 0, end = 1; start < members->len; end++)
+    if (end == members->len || by_time[end]->timestamp_ns - by_time[end - 1]->timestamp_ns >= TRAJECTORY_BREAK_NS)
       {
-        number_run (members + start, end - start, &highest);
+        number_run (by_time + start, end - start, &highest);
         start = end;
       }
+  return TRUE;
 }

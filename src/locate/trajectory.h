@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/scene.h"
+#include "manifest/manifest.h"
 
-/* For scenes in time order. A scene that has a position and no id joins the nearest earlier scene of its run that has
- * one, or else the nearest later one. A run without any gets the next number above `highest` and the set's own. */
-void trajectories_number (SceneSet *set, gint64 highest);
+/* For the due scenes. One that has a position and never had an id joins the nearest earlier scene of its run that has
+ * one, or else the nearest later one. A run without any gets a number that was never used. */
+gboolean trajectories_number (Manifest *manifest, SceneSet *set, GError **error);

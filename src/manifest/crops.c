@@ -5,21 +5,32 @@
 #include "manifest/pending.h"
 
 /* ?1 is the last stage whose withholding counts. */
-#define FROM_WANTED                                                                                                    \
-  " FROM located AS l WHERE tile_utm_e0 IS NOT NULL AND tile_utm_n0 IS NOT NULL"                                       \
+#define WANTED(columns)                                                                                                \
+  "SELECT " columns " FROM located AS l WHERE tile_utm_e0 IS NOT NULL AND tile_utm_n0 IS NOT NULL"                     \
   " AND NOT EXISTS (SELECT 1 FROM withholding WHERE scene_id = l.scene_id AND stage <= ?1)"                            \
   " AND NOT EXISTS (SELECT 1 FROM given_crop WHERE scene_id = l.scene_id AND fits)"
 
-#define IS_UNWANTED(scene_id) "NOT EXISTS (SELECT 1" FROM_WANTED " AND l.scene_id = " scene_id ")"
+#define SELECT_WANTED WANTED ("scene_id, utm_e, utm_n, tile_utm_e0, tile_utm_n0, dop20_date")
+#define IS_UNWANTED(scene_id) "NOT EXISTS (" WANTED ("1") " AND l.scene_id = " scene_id ")"
+
+static SceneSet *
+load_scenes (Rows query, GError **error)
+{
+  g_auto (Rows) rows = query;
+  g_autoptr (SceneSet) set = scene_set_new ();
+  return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
+}
 
 SceneSet *
 manifest_load_scenes_to_crop (Manifest *manifest, Stage last, GError **error)
 {
-  g_autoptr (SceneSet) set = scene_set_new ();
-  g_auto (Rows) rows = db_query (
-      manifest, "SELECT scene_id, utm_e, utm_n, tile_utm_e0, tile_utm_n0, dop20_date" FROM_WANTED " ORDER BY scene_id",
-      "b", last);
-  return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
+  return load_scenes (db_query (manifest, SELECT_WANTED " ORDER BY scene_id", "b", last), error);
+}
+
+SceneSet *
+manifest_load_due_scenes_to_crop (Manifest *manifest, Stage last, GError **error)
+{
+  return load_scenes (db_query (manifest, SELECT_WANTED " AND scene_id IN due ORDER BY scene_id", "b", last), error);
 }
 
 gboolean
@@ -84,10 +95,11 @@ GPtrArray *
 manifest_list_unwanted_crops (Manifest *manifest, const char *extension, GError **error)
 {
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
-  g_auto (Rows) rows = db_query (manifest,
-                                 "SELECT path FROM file AS f WHERE path GLOB 'aerial/*' AND source_id IS NULL"
-                                 " AND (path NOT GLOB '*' || ?2 OR " IS_UNWANTED ("f.scene_id") ") ORDER BY path",
-                                 "bt", STAGE_FETCH, extension);
+  g_auto (Rows) rows = db_query (
+      manifest,
+      "SELECT path FROM due CROSS JOIN file AS f USING (scene_id) WHERE modality = 'aerial' AND +source_id IS NULL"
+      " AND (path NOT GLOB '*' || ?2 OR " IS_UNWANTED ("f.scene_id") ") ORDER BY path",
+      "bt", STAGE_FETCH, extension);
   while (rows_next (&rows))
     g_ptr_array_add (paths, g_strdup (rows_text (&rows, 0)));
   return rows_check (&rows, error) ? g_steal_pointer (&paths) : NULL;
@@ -96,10 +108,23 @@ manifest_list_unwanted_crops (Manifest *manifest, const char *extension, GError 
 gboolean
 manifest_forget_unwanted_gaps (Manifest *manifest, GError **error)
 {
-  return db_run (manifest, error, "DELETE FROM crop_gap WHERE " IS_UNWANTED ("crop_gap.scene_id"), "b", STAGE_FETCH)
+  return db_run (manifest, error, "DELETE FROM crop_gap WHERE scene_id IN due AND " IS_UNWANTED ("crop_gap.scene_id"),
+                 "b", STAGE_FETCH)
          && db_run (manifest, error,
                     "DELETE FROM withholding WHERE stage = ? AND scene_id NOT IN (SELECT scene_id FROM crop_gap)", "b",
                     STAGE_CROP);
+}
+
+gboolean
+manifest_forget_unwanted_imagery (Manifest *manifest, GError **error)
+{
+  return db_run (manifest, error,
+                 "DELETE FROM scene_imagery WHERE scene_id IN due AND " IS_UNWANTED ("scene_imagery.scene_id"), "b",
+                 STAGE_LOCATE)
+         && db_run (
+             manifest, error,
+             "DELETE FROM withholding WHERE scene_id IN due AND stage = ?2 AND " IS_UNWANTED ("withholding.scene_id"),
+             "bb", STAGE_LOCATE, STAGE_FETCH);
 }
 
 gboolean

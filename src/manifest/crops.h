@@ -7,6 +7,7 @@
 /* The scenes that should have a crop cut: those that have a window and no given crop that fits, and that no stage up to
  * `last` withholds. They have their id, position, window and given flight date. */
 SceneSet *manifest_load_scenes_to_crop (Manifest *manifest, Stage last, GError **error);
+SceneSet *manifest_load_due_scenes_to_crop (Manifest *manifest, Stage last, GError **error);
 
 /* How the last attempt at a scene's crop ended. */
 typedef struct
@@ -26,11 +27,12 @@ gboolean manifest_put_crop (Manifest *manifest, const char *scene_id, const char
 gboolean manifest_put_crop_gap (Manifest *manifest, const char *scene_id, const char *path, const Sha256 *fingerprint,
                                 const char *detail, GError **error);
 
-/* The paths of the crops that have another extension, or whose scene should have none cut. */
+/* The paths of the due scenes' crops that have another extension, or whose scene should have none cut. */
 GPtrArray *manifest_list_unwanted_crops (Manifest *manifest, const char *extension, GError **error);
 
-/* Forgets the gaps of the scenes that should have no crop cut. */
+/* These forget what `crop` and what `fetch` found for the due scenes that should have no crop cut. */
 gboolean manifest_forget_unwanted_gaps (Manifest *manifest, GError **error);
+gboolean manifest_forget_unwanted_imagery (Manifest *manifest, GError **error);
 
 /* Ends a reader's snapshot, which would keep writers out for as long as the reader works. Each later query sees the
  * manifest as it is then. */

@@ -158,25 +158,30 @@ db_read_scenes (Rows *rows, SceneSet *set, GError **error)
   return rows_check (rows, error);
 }
 
-/* An INSERT for all columns of `table`. `columns` gets the field for each, or NULL for one that is no field. */
+/* An upsert for all columns of `table`. `columns` gets the field for each, or NULL for one that is no field. */
 static char *
-insertion_into (Manifest *manifest, const char *table, GPtrArray *columns, GError **error)
+upsert_into (Manifest *manifest, const char *table, GPtrArray *columns, GError **error)
 {
-  g_autoptr (GString) marks = g_string_new (NULL);
-  g_auto (Rows) names = db_query (manifest, "SELECT name FROM pragma_table_info(?)", "t", table);
-  while (rows_next (&names))
+  g_autoptr (GString) names = g_string_new (NULL), marks = g_string_new (NULL);
+  g_auto (Rows) rows = db_query (manifest, "SELECT name FROM pragma_table_info(?)", "t", table);
+  while (rows_next (&rows))
     {
-      g_string_append (marks, columns->len ? ", ?" : "?");
-      g_ptr_array_add (columns, (gpointer)scene_column_named (rows_text (&names, 0)));
+      const char *comma = columns->len ? ", " : "";
+      g_ptr_array_add (columns, (gpointer)scene_column_named (rows_text (&rows, 0)));
+      g_string_append_printf (names, "%s%s", comma, rows_text (&rows, 0));
+      g_string_append_printf (marks, "%s?%u", comma, columns->len);
     }
-  return rows_check (&names, error) ? g_strdup_printf ("INSERT INTO %s VALUES (%s)", table, marks->str) : NULL;
+  if (!rows_check (&rows, error))
+    return NULL;
+  return g_strdup_printf ("INSERT INTO %s VALUES (%s) ON CONFLICT DO UPDATE SET (%s) = (%s) WHERE (%s) IS NOT (%s)",
+                          table, marks->str, names->str, marks->str, names->str, marks->str);
 }
 
 gboolean
-db_insert_scenes (Manifest *manifest, const char *table, gint64 source_id, const SceneSet *set, GError **error)
+db_put_scenes (Manifest *manifest, const char *table, gint64 source_id, const SceneSet *set, GError **error)
 {
   g_autoptr (GPtrArray) columns = g_ptr_array_new ();
-  g_autofree char *sql = insertion_into (manifest, table, columns, error);
+  g_autofree char *sql = upsert_into (manifest, table, columns, error);
   if (!sql)
     return FALSE;
   for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)

@@ -1,7 +1,7 @@
 /* SQL for this folder's files, and for no others.
  *
  * `types` has a letter for each argument that is bound: t const char *, i gint64, b int, r double. NULL, SCENE_UNKNOWN
- * and NaN are bound as NULL, and read back so. */
+ * and NaN are bound as NULL, and read back so. The temporary table `due` holds what manifest_select_due chose. */
 #pragma once
 
 #include "base/digest.h"
@@ -68,9 +68,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rows, rows_clear)
 /* Appends the remaining rows to `set`. A column goes into the field of its name, and the first must be scene_id. */
 gboolean db_read_scenes (Rows *rows, SceneSet *set, GError **error);
 
-/* Inserts a row for each scene into the columns of `table` that are named like a field. If the table has the column
- * source_id, that is given too. */
-gboolean db_insert_scenes (Manifest *manifest, const char *table, gint64 source_id, const SceneSet *set,
-                           GError **error);
+/* Gives each scene a row in `table`, whose columns are named like fields, or are source_id. A row that is there already
+ * is updated if it differs. */
+gboolean db_put_scenes (Manifest *manifest, const char *table, gint64 source_id, const SceneSet *set, GError **error);
 
 gboolean db_load_settings (Manifest *manifest, GError **error);

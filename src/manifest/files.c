@@ -47,8 +47,12 @@ list_files (Rows query, GError **error)
 FileList *
 manifest_list_files (Manifest *manifest, const char *modality, GError **error)
 {
-  return list_files (db_query (manifest, SELECT_FILES "WHERE ?1 IS NULL OR modality = ?1 ORDER BY path", "t", modality),
-                     error);
+  if (!modality)
+    return list_files (db_query (manifest, SELECT_FILES "ORDER BY path", ""), error);
+  /* The character after the slash is the zero. */
+  return list_files (
+      db_query (manifest, SELECT_FILES "WHERE path > ?1 || '/' AND path < ?1 || '0' ORDER BY path", "t", modality),
+      error);
 }
 
 FileList *
@@ -143,9 +147,11 @@ manifest_put_file (Manifest *manifest, const FileRecord *record, const Spooled *
           || !pending_install (manifest, content, place, error))
         return FALSE;
     }
-  return db_run (manifest, error, "REPLACE INTO file VALUES (?, ?, ?, nullif(?, 0), ?, ?, ?, ?, 0, ?)", "tttiittbi",
-                 record->path, record->modality, record->scene_id, record->source_id, (gint64)content->size,
-                 content->sha256.hex, record->fingerprint, old && old->withheld, stamp.mtime_ns);
+  return db_run (manifest, error,
+                 "INSERT INTO file VALUES (?1, ?2, ?3, nullif(?4, 0), ?5, ?6, ?7, 0, 0, ?8) ON CONFLICT DO UPDATE"
+                 " SET (source_id, size, sha256, fingerprint, lost, mtime_ns) = (nullif(?4, 0), ?5, ?6, ?7, 0, ?8)",
+                 "tttiitti", record->path, record->modality, record->scene_id, record->source_id, (gint64)content->size,
+                 content->sha256.hex, record->fingerprint, stamp.mtime_ns);
 }
 
 gboolean

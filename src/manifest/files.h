@@ -35,7 +35,7 @@ typedef struct
   GStringChunk *strings;
 } FileList;
 
-/* In the order of their paths. A NULL modality lists all. */
+/* In the order of their paths. `modality` is one of a scene's, or NULL for all files. */
 FileList *manifest_list_files (Manifest *manifest, const char *modality, GError **error);
 
 /* In the order of their paths. */

@@ -1,21 +1,23 @@
 #include "manifest/located.h"
 
+#include "base/utc.h"
 #include "manifest/db.h"
 
 SceneSet *
 manifest_load_given_scenes (Manifest *manifest, GError **error)
 {
   g_autoptr (SceneSet) set = scene_set_new ();
-  g_auto (Rows) rows = db_query (
-      manifest, "SELECT scene_id, g.* FROM given_scene AS g JOIN source_rank USING (source_id) ORDER BY scene_id, rank",
-      "");
+  g_auto (Rows) rows = db_query (manifest,
+                                 "SELECT scene_id, g.* FROM due CROSS JOIN given_scene AS g USING (scene_id)"
+                                 " CROSS JOIN source_rank USING (source_id) ORDER BY due.scene_id, rank",
+                                 "");
   return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
 }
 
 gboolean
 manifest_recall_sweep_frames (Manifest *manifest, SceneSet *set, GError **error)
 {
-  g_auto (Rows) rows = db_query (manifest, "SELECT scene_id, lidar_frame FROM sweep_frame", "");
+  g_auto (Rows) rows = db_query (manifest, "SELECT scene_id, lidar_frame FROM sweep_frame WHERE scene_id IN due", "");
   while (rows_next (&rows))
     {
       Scene *scene = scene_set_find (set, rows_text (&rows, 0));
@@ -31,7 +33,8 @@ manifest_each_given_label (Manifest *manifest, GivenLabelFunc func, gpointer dat
   g_auto (Rows) rows = db_query (
       manifest,
       "SELECT scene_id, NULL AS from_ns, NULL AS to_ns, l.name, value, iif(kind = 'labels', 2, 0) AS class, rank"
-      "  FROM given_label AS l JOIN source_rank USING (source_id) JOIN source ON id = source_id"
+      "  FROM due CROSS JOIN given_label AS l USING (scene_id) CROSS JOIN source_rank USING (source_id)"
+      "  CROSS JOIN source ON id = source_id"
       " UNION ALL SELECT NULL, from_ns, to_ns, name, value, 1, rank FROM given_span JOIN source_rank USING (source_id)"
       " ORDER BY class, rank, from_ns, to_ns DESC",
       "");
@@ -95,45 +98,94 @@ manifest_fixes_around (Manifest *manifest, const Track *track, gint64 time_ns, g
 gboolean
 manifest_recall_trajectories (Manifest *manifest, SceneSet *set, gint64 *highest, GError **error)
 {
-  *highest = -1;
-  g_auto (Rows) rows = db_query (manifest, "SELECT scene_id, trajectory_id FROM trajectory_member", "");
+  g_auto (Rows) rows = db_query (
+      manifest, "SELECT scene_id, trajectory_id FROM due CROSS JOIN trajectory_member USING (scene_id)", "");
   while (rows_next (&rows))
     {
       Scene *scene = scene_set_find (set, rows_text (&rows, 0));
       if (scene && scene->trajectory_id == SCENE_UNKNOWN)
         scene->trajectory_id = rows_integer (&rows, 1);
-      *highest = MAX (*highest, rows_integer (&rows, 1));
+    }
+  return rows_check (&rows, error)
+         && db_integer (manifest, highest, error,
+                        "SELECT max(coalesce(max(trajectory_id), -1), -1) FROM trajectory_member", "");
+}
+
+SceneSet *
+manifest_load_bystanders (Manifest *manifest, gint64 from_ns, gint64 to_ns, GError **error)
+{
+  g_autoptr (SceneSet) set = scene_set_new ();
+  g_auto (Rows) rows = db_query (manifest,
+                                 "SELECT scene_id, timestamp_ns, lat, trajectory_id FROM located"
+                                 " WHERE timestamp_ns BETWEEN ? AND ? AND scene_id NOT IN due AND lat IS NOT NULL",
+                                 "ii", from_ns, to_ns);
+  return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
+}
+
+static gboolean
+drop_outdated_labels (Manifest *manifest, SceneSet *set, GError **error)
+{
+  g_auto (Rows) rows
+      = db_query (manifest, "SELECT scene_id, name, value FROM due CROSS JOIN scene_label USING (scene_id)", "");
+  while (rows_next (&rows))
+    {
+      const char *scene_id = rows_text (&rows, 0), *name = rows_text (&rows, 1);
+      const Scene *scene = scene_set_find (set, scene_id);
+      if ((!scene || g_strcmp0 (scene_set_label (set, scene, name), rows_text (&rows, 2)) != 0)
+          && !db_run (manifest, error, "DELETE FROM scene_label WHERE (scene_id, name) = (?, ?)", "tt", scene_id, name))
+        return FALSE;
     }
   return rows_check (&rows, error);
 }
 
-gboolean
-manifest_store_located (Manifest *manifest, const SceneSet *set, GError **error)
+static gboolean
+store_details (Manifest *manifest, const SceneSet *set, const Scene *scene, GError **error)
 {
-  if (!db_script (manifest, "DELETE FROM scene_label; DELETE FROM located", error)
-      || !manifest_release (manifest, STAGE_LOCATE, NULL, error)
-      || !db_insert_scenes (manifest, "located", 0, set, error))
+  for (guint i = 0; i < set->label_names->len; i++)
+    {
+      const char *name = set->label_names->pdata[i], *value = scene_set_label (set, scene, name);
+      if (value
+          && !db_run (manifest, error, "INSERT INTO scene_label VALUES (?, ?, ?) ON CONFLICT DO NOTHING", "ttt",
+                      scene->scene_id, name, value))
+        return FALSE;
+    }
+  return scene->withheld_reason ? manifest_withhold (manifest, STAGE_LOCATE, scene->scene_id, scene->withheld_reason,
+                                                     scene->withheld_detail, error)
+                                : manifest_release (manifest, STAGE_LOCATE, scene->scene_id, error);
+}
+
+#define GONE "(SELECT scene_id FROM due WHERE NOT EXISTS (SELECT 1 FROM given_scene WHERE scene_id = due.scene_id))"
+
+gboolean
+manifest_store_located (Manifest *manifest, SceneSet *set, GError **error)
+{
+  if (!drop_outdated_labels (manifest, set, error) || !db_put_scenes (manifest, "located", 0, set, error))
     return FALSE;
   for (const Scene *scene = set->scenes; scene < set->scenes + set->count; scene++)
-    {
-      if (scene->withheld_reason
-          && !manifest_withhold (manifest, STAGE_LOCATE, scene->scene_id, scene->withheld_reason,
-                                 scene->withheld_detail, error))
-        return FALSE;
-      for (guint i = 0; i < set->label_names->len; i++)
-        {
-          const char *name = set->label_names->pdata[i], *value = scene_set_label (set, scene, name);
-          if (value
-              && !db_run (manifest, error, "INSERT INTO scene_label VALUES (?, ?, ?)", "ttt", scene->scene_id, name,
-                          value))
-            return FALSE;
-        }
-    }
-  return db_script (
-      manifest,
-      "REPLACE INTO trajectory_member SELECT scene_id, trajectory_id FROM located AS l"
-      " WHERE trajectory_id IS NOT NULL"
-      " AND trajectory_id IS NOT (SELECT trajectory_id FROM trajectory_member WHERE scene_id = l.scene_id);"
-      "DELETE FROM withholding WHERE scene_id NOT IN (SELECT scene_id FROM located)",
-      error);
+    if (!store_details (manifest, set, scene, error))
+      return FALSE;
+  return db_script (manifest,
+                    "DELETE FROM located WHERE scene_id IN " GONE "; DELETE FROM withholding WHERE scene_id IN " GONE
+                    ";"
+                    "REPLACE INTO trajectory_member SELECT scene_id, trajectory_id FROM due CROSS JOIN located"
+                    " USING (scene_id) WHERE trajectory_id IS NOT NULL",
+                    error);
+}
+
+gboolean
+manifest_each_drive_lacking_poses (Manifest *manifest, void (*func) (const DriveSpan *span, gpointer data),
+                                   gpointer data, GError **error)
+{
+  g_auto (Rows) rows
+      = db_query (manifest,
+                  "SELECT drive, min(timestamp_ns), max(timestamp_ns), count(*), sum(lat IS NULL) AS lacking"
+                  " FROM (SELECT DISTINCT drive AS name FROM due CROSS JOIN located USING (scene_id) WHERE lat IS NULL)"
+                  " CROSS JOIN located ON drive IS name WHERE +timestamp_ns >= ? AND +timestamp_ns < ?"
+                  " GROUP BY drive HAVING lacking ORDER BY 2, 1",
+                  "ii", START_OF_1990_NS, START_OF_2100_NS);
+  while (rows_next (&rows))
+    func (&(DriveSpan){ rows_text (&rows, 0), rows_integer (&rows, 1), rows_integer (&rows, 2),
+                        (guint64)rows_integer (&rows, 3), (guint64)rows_integer (&rows, 4) },
+          data);
+  return rows_check (&rows, error);
 }

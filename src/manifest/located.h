@@ -1,4 +1,4 @@
-/* What `locate` reads of the sources' facts, and what it writes. */
+/* What `locate` reads of the sources' facts about the due scenes, and what it writes. */
 #pragma once
 
 #include "base/fix.h"
@@ -42,5 +42,21 @@ gboolean manifest_fixes_around (Manifest *manifest, const Track *track, gint64 t
  */
 gboolean manifest_recall_trajectories (Manifest *manifest, SceneSet *set, gint64 *highest, GError **error);
 
-/* Replaces the located scenes, their labels and the withholdings of `locate`, and remembers the trajectory ids. */
-gboolean manifest_store_located (Manifest *manifest, const SceneSet *set, GError **error);
+/* The id, time, latitude and trajectory id of the scenes of a time that have a position and are not due. */
+SceneSet *manifest_load_bystanders (Manifest *manifest, gint64 from_ns, gint64 to_ns, GError **error);
+
+/* Makes `set` all that there is of the due scenes, with their labels and withholdings, and remembers the trajectory
+ * ids.
+ */
+gboolean manifest_store_located (Manifest *manifest, SceneSet *set, GError **error);
+
+typedef struct
+{
+  const char *drive; /* NULL for the scenes that belong to none */
+  gint64 first_ns, last_ns;
+  guint64 scenes, without_pose;
+} DriveSpan;
+
+/* Calls `func` for each drive in which a due scene has no pose, by time. Only scenes with a plausible time count. */
+gboolean manifest_each_drive_lacking_poses (Manifest *manifest, void (*func) (const DriveSpan *span, gpointer data),
+                                            gpointer data, GError **error);

@@ -20,8 +20,8 @@ enum
 };
 
 static const char *const schema[]
-    = { "sql/core.sql",    "sql/sources.sql", "sql/terrain.sql", "sql/locate.sql", "sql/census.sql",
-        "sql/imagery.sql", "sql/crop.sql",    "sql/split.sql",   "sql/export.sql", "sql/views.sql" };
+    = { "sql/core.sql", "sql/sources.sql", "sql/terrain.sql", "sql/locate.sql",  "sql/census.sql", "sql/imagery.sql",
+        "sql/crop.sql", "sql/split.sql",   "sql/export.sql",  "sql/backlog.sql", "sql/views.sql" };
 
 static void
 finalize (gpointer statement)
@@ -138,7 +138,8 @@ connect (Manifest *manifest, GError **error)
     case MANIFEST_READ:
       return db_script (manifest, "PRAGMA query_only = ON; BEGIN", error);
     case MANIFEST_WRITE:
-      return take_over (manifest, error);
+      return db_script (manifest, "CREATE TEMP TABLE due (scene_id TEXT PRIMARY KEY) WITHOUT ROWID", error)
+             && take_over (manifest, error);
     default:
       return create_schema (manifest, error);
     }

@@ -130,7 +130,7 @@ manifest_sources_overlap (Manifest *manifest, gint64 one_id, gint64 other_id, gb
 gboolean
 manifest_add_given_scenes (Manifest *manifest, gint64 source_id, const SceneSet *scenes, GError **error)
 {
-  if (!db_insert_scenes (manifest, "given_scene", source_id, scenes, error))
+  if (!db_put_scenes (manifest, "given_scene", source_id, scenes, error))
     return FALSE;
   for (gsize row = 0; row < scenes->count; row++)
     for (guint i = 0; i < scenes->label_names->len; i++)

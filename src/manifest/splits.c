@@ -48,6 +48,19 @@ manifest_last_generation (Manifest *manifest, gint64 *generation, GError **error
 }
 
 gboolean
+manifest_has_due_kept_scene (Manifest *manifest, gboolean *has, GError **error)
+{
+  gint64 found;
+  if (!db_integer (manifest, &found, error,
+                   "SELECT 1 FROM due CROSS JOIN assignment USING (scene_id)"
+                   " WHERE generation_id = " IN_FORCE " AND standing = ?",
+                   "b", STANDING_KEPT))
+    return FALSE;
+  *has = found == 1;
+  return TRUE;
+}
+
+gboolean
 manifest_load_assignments (Manifest *manifest, gint64 generation, SceneSet *set, Assignment *assignments,
                            GError **error)
 {
@@ -124,17 +137,23 @@ manifest_put_remarks (Manifest *manifest, const char *remarks, GError **error)
   return db_run (manifest, error, "UPDATE generation SET remarks = ? WHERE id = " IN_FORCE, "t", remarks);
 }
 
+/* The rows that scene_split should have for the due scenes. */
+#define OUTCOME                                                                                                        \
+  "SELECT scene_id, split, test_buffered FROM due CROSS JOIN assignment USING (scene_id)"                              \
+  " WHERE generation_id = " IN_FORCE                                                                                   \
+  " AND (standing = ?1 OR EXISTS (SELECT 1 FROM withholding WHERE scene_id = due.scene_id AND stage = ?2))"
+
 gboolean
 manifest_publish_assignments (Manifest *manifest, GError **error)
 {
   return db_run (manifest, error,
                  "UPDATE assignment SET standing = ? WHERE generation_id = " IN_FORCE " AND standing = ?"
-                 " AND scene_id NOT IN (SELECT scene_id FROM located)",
+                 " AND scene_id IN (SELECT scene_id FROM due WHERE scene_id NOT IN (SELECT scene_id FROM located))",
                  "bb", STANDING_LAPSED, STANDING_KEPT)
-         && db_script (manifest, "DELETE FROM scene_split", error)
          && db_run (manifest, error,
-                    "INSERT INTO scene_split SELECT scene_id, split, test_buffered FROM assignment AS a"
-                    " WHERE generation_id = " IN_FORCE " AND (standing = ?"
-                    "   OR EXISTS (SELECT 1 FROM withholding WHERE scene_id = a.scene_id AND stage = ?))",
-                    "bb", STANDING_KEPT, STAGE_SPLIT);
+                    "DELETE FROM scene_split WHERE scene_id IN (SELECT scene_id FROM"
+                    " (SELECT s.* FROM due CROSS JOIN scene_split AS s USING (scene_id) EXCEPT " OUTCOME "))",
+                    "bb", STANDING_KEPT, STAGE_SPLIT)
+         && db_run (manifest, error, "INSERT INTO scene_split " OUTCOME " ON CONFLICT DO NOTHING", "bb", STANDING_KEPT,
+                    STAGE_SPLIT);
 }

@@ -39,6 +39,9 @@ GArray *manifest_load_generations (Manifest *manifest, GError **error);
 /* The number of the one in force, or 0. */
 gboolean manifest_last_generation (Manifest *manifest, gint64 *generation, GError **error);
 
+/* Whether the generation in force keeps one of the due scenes. */
+gboolean manifest_has_due_kept_scene (Manifest *manifest, gboolean *has, GError **error);
+
 /* Fills in an assignment for each scene of the set. */
 gboolean manifest_load_assignments (Manifest *manifest, gint64 generation, SceneSet *set, Assignment *assignments,
                                     GError **error);
@@ -54,7 +57,8 @@ gboolean manifest_put_assignment (Manifest *manifest, const char *scene_id, cons
 gboolean manifest_put_group_split (Manifest *manifest, const char *grouping, const char *name, Split split,
                                    GError **error);
 
-/* Once the assignments and withholdings are in: lets removed scenes lapse, and shows the outcome in the views. */
+/* Once the assignments and withholdings are in: lets removed scenes lapse, and shows the outcome in the views. It
+ * takes only the due scenes to have changed. */
 gboolean manifest_publish_assignments (Manifest *manifest, GError **error);
 
 /* The warnings of this run, one a line. */

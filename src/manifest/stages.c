@@ -1,6 +1,5 @@
 #include "manifest/stages.h"
 
-#include "base/resource.h"
 #include "manifest/db.h"
 
 const char *
@@ -10,108 +9,104 @@ stage_name (Stage stage)
   return names[stage];
 }
 
-static void
-append_value (GByteArray *bytes, sqlite3_stmt *statement, int column)
-{
-  guint8 type = (guint8)sqlite3_column_type (statement, column);
-  g_byte_array_append (bytes, &type, 1);
-  if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
-    {
-      union
-      {
-        gint64 integer;
-        double real;
-      } number;
-      if (type == SQLITE_FLOAT)
-        number.real = sqlite3_column_double (statement, column);
-      else
-        number.integer = sqlite3_column_int64 (statement, column);
-      g_byte_array_append (bytes, (const guint8 *)&number, sizeof number);
-    }
-  else if (type != SQLITE_NULL)
-    {
-      const guint8 *text = sqlite3_column_text (statement, column);
-      g_byte_array_append (bytes, text, (guint)sqlite3_column_bytes (statement, column) + 1);
-    }
-}
-
-/* Hashes the rows of each query in sql/fingerprints/STAGE.sql. */
 static gboolean
 fingerprint (Manifest *manifest, Stage stage, Sha256 *sha256, GError **error)
 {
+  /* What a stage reads besides its settings that is no one scene's. */
+  static const char *const shared[STAGE_COUNT] = {
+    [STAGE_LOCATE] = "SELECT json_array(id, options, crs) FROM source"
+                     " WHERE EXISTS (SELECT 1 FROM way WHERE source_id = id) ORDER BY id",
+    [STAGE_EXPORT] = "SELECT json_array(key, value, max(rank) > 0) FROM calibration JOIN source_rank USING (source_id)"
+                     " GROUP BY key"
+                     " UNION SELECT json_array(title, licence, licence_url, credit) FROM imagery_terms"
+                     " UNION SELECT text FROM given_calibration ORDER BY 1",
+  };
   g_autoptr (Digest) digest = digest_new ();
   settings_add_to_digest (&manifest->settings, stage, digest);
-
-  g_autofree char *path = g_strdup_printf ("sql/fingerprints/%s.sql", stage_name (stage));
-  g_auto (GStrv) queries = g_strsplit (resource_text (path), ";\n", -1);
-  g_autoptr (GByteArray) row = g_byte_array_new ();
-  for (char **query = queries; *query && **query; query++)
-    {
-      g_auto (Rows) rows = db_query (manifest, *query, "");
-      while (rows_next (&rows))
-        {
-          g_byte_array_set_size (row, 0);
-          for (int column = 0, count = sqlite3_column_count (rows.statement); column < count; column++)
-            append_value (row, rows.statement, column);
-          digest_add (digest, row->data, row->len);
-        }
-      if (!rows_check (&rows, error))
-        return FALSE;
-      digest_addf (digest, "end");
-    }
+  g_auto (Rows) rows = db_query (manifest, shared[stage] ? shared[stage] : "SELECT ''", "");
+  while (rows_next (&rows))
+    digest_addf (digest, "%s", rows_text (&rows, 0));
   *sha256 = digest_finish (digest);
-  return TRUE;
+  return rows_check (&rows, error);
 }
 
-/* What stands before a fingerprint's hash. Where it differs, as after adding a drive, the rows need not be read. */
+/* The state that the stage would have with an empty backlog. */
 static gboolean
-count_scenes (Manifest *manifest, Numeral *prefix, GError **error)
+compare_fingerprint (Manifest *manifest, Stage stage, StageState *state, GError **error)
 {
-  gint64 count;
-  if (!db_integer (manifest, &count, error, "SELECT count(*) FROM located", ""))
+  Sha256 now;
+  gint64 same;
+  if (!fingerprint (manifest, stage, &now, error)
+      || !db_integer (manifest, &same, error, "SELECT fingerprint = ? FROM stage WHERE name = ?", "tt", now.hex,
+                      stage_name (stage)))
     return FALSE;
-  g_snprintf (prefix->text, sizeof prefix->text, "%" G_GINT64_FORMAT ":", count);
+  *state = same == SCENE_UNKNOWN ? STAGE_NEVER_RAN : same ? STAGE_FRESH : STAGE_STALE;
   return TRUE;
 }
 
 gboolean
 manifest_stage_state (Manifest *manifest, Stage stage, StageState *state, GError **error)
 {
-  g_auto (Rows) recorded = db_query (manifest, "SELECT fingerprint FROM stage WHERE name = ?", "t", stage_name (stage));
-  *state = STAGE_NEVER_RAN;
-  if (!rows_next (&recorded))
-    return rows_check (&recorded, error);
-  Numeral prefix;
-  Sha256 now = { 0 };
-  if (!count_scenes (manifest, &prefix, error)
-      || (g_str_has_prefix (rows_text (&recorded, 0), prefix.text) && !fingerprint (manifest, stage, &now, error)))
+  gint64 behind;
+  if (!compare_fingerprint (manifest, stage, state, error)
+      || !db_integer (manifest, &behind, error, "SELECT 1 FROM backlog WHERE stage = ?", "t", stage_name (stage)))
     return FALSE;
-  *state = *now.hex && g_str_has_suffix (rows_text (&recorded, 0), now.hex) ? STAGE_FRESH : STAGE_STALE;
+  if (behind == 1)
+    *state = STAGE_STALE;
   return TRUE;
+}
+
+#define ADD_DUE(rows) "INSERT OR IGNORE INTO due SELECT scene_id FROM " rows ";"
+
+gboolean
+manifest_select_due (Manifest *manifest, Stage stage, gboolean all, GError **error)
+{
+  /* Where else a stage finds scenes. A first `crop` that was stopped may have cut some that are gone since. */
+  static const char *const unlocated[STAGE_COUNT] = {
+    [STAGE_LOCATE] = ADD_DUE ("given_scene") ADD_DUE ("given_label"),
+    [STAGE_CROP] = ADD_DUE ("file WHERE path GLOB 'aerial/*'") ADD_DUE ("crop_gap"),
+  };
+  StageState state;
+  if (!compare_fingerprint (manifest, stage, &state, error) || !db_script (manifest, "DELETE FROM due", error)
+      || !db_run (manifest, error, ADD_DUE ("backlog WHERE stage = ?"), "t", stage_name (stage)))
+    return FALSE;
+  return (state == STAGE_FRESH && !all)
+         || (db_script (manifest, ADD_DUE ("located"), error)
+             && (!unlocated[stage] || db_script (manifest, unlocated[stage], error)));
 }
 
 gboolean
 manifest_finish_stage (Manifest *manifest, Stage stage, GError **error)
 {
-  Numeral prefix;
   Sha256 now;
-  return count_scenes (manifest, &prefix, error) && fingerprint (manifest, stage, &now, error)
-         && db_run (manifest, error, "REPLACE INTO stage VALUES (?, ? || ?, ?)", "ttti", stage_name (stage),
-                    prefix.text, now.hex, manifest->run_id);
+  return fingerprint (manifest, stage, &now, error)
+         && db_run (manifest, error, "REPLACE INTO stage VALUES (?, ?, ?)", "tti", stage_name (stage), now.hex,
+                    manifest->run_id)
+         && db_run (manifest, error, "DELETE FROM backlog WHERE stage = ?", "t", stage_name (stage));
 }
 
 gboolean
 manifest_withhold (Manifest *manifest, Stage stage, const char *scene_id, const char *reason, const char *detail,
                    GError **error)
 {
-  return db_run (manifest, error, "REPLACE INTO withholding VALUES (?, ?, ?, ?)", "tbtt", scene_id, stage, reason,
-                 detail);
+  return db_run (manifest, error,
+                 "INSERT INTO withholding VALUES (?1, ?2, ?3, ?4)"
+                 " ON CONFLICT DO UPDATE SET (reason, detail) = (?3, ?4) WHERE (reason, detail) IS NOT (?3, ?4)",
+                 "tbtt", scene_id, stage, reason, detail);
 }
 
 gboolean
 manifest_release (Manifest *manifest, Stage stage, const char *scene_id, GError **error)
 {
-  if (!scene_id)
-    return db_run (manifest, error, "DELETE FROM withholding WHERE stage = ?", "b", stage);
   return db_run (manifest, error, "DELETE FROM withholding WHERE scene_id = ? AND stage = ?", "tb", scene_id, stage);
+}
+
+GHashTable *
+manifest_list_withheld (Manifest *manifest, Stage stage, GError **error)
+{
+  g_autoptr (GHashTable) ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_auto (Rows) rows = db_query (manifest, "SELECT scene_id FROM withholding WHERE stage = ?", "b", stage);
+  while (rows_next (&rows))
+    g_hash_table_add (ids, g_strdup (rows_text (&rows, 0)));
+  return rows_check (&rows, error) ? g_steal_pointer (&ids) : NULL;
 }

@@ -1,7 +1,8 @@
 /* What is out of date.
  *
- * A stage's fingerprint covers the settings that it depends on and the rows that it reads and makes. It is recorded
- * when the stage has finished, and the stage is stale as soon as the same rows give another. */
+ * A stage has a fingerprint of what all scenes share, such as its settings, and a backlog of the scenes whose own
+ * inputs have changed (sql/backlog.sql). It is fresh while the fingerprint is that of its last run and the backlog is
+ * empty. */
 #pragma once
 
 #include "manifest/manifest.h"
@@ -32,6 +33,10 @@ typedef enum
 
 gboolean manifest_stage_state (Manifest *manifest, Stage stage, StageState *state, GError **error);
 
+/* For a writer: chooses the scenes that the functions for "due scenes" work on from now on: those in the stage's
+ * backlog. All are due if `all` says so, or if the stage's fingerprint has changed. */
+gboolean manifest_select_due (Manifest *manifest, Stage stage, gboolean all, GError **error);
+
 /* The last change of a stage's last transaction. */
 gboolean manifest_finish_stage (Manifest *manifest, Stage stage, GError **error);
 
@@ -46,5 +51,8 @@ gboolean manifest_finish_stage (Manifest *manifest, Stage stage, GError **error)
 gboolean manifest_withhold (Manifest *manifest, Stage stage, const char *scene_id, const char *reason,
                             const char *detail, GError **error);
 
-/* Takes back a stage's withholding of one scene, or of all if `scene_id` is NULL. */
+/* Takes back a stage's withholding of a scene, if there is one. */
 gboolean manifest_release (Manifest *manifest, Stage stage, const char *scene_id, GError **error);
+
+/* The set of the ids of the scenes that a stage withholds. */
+GHashTable *manifest_list_withheld (Manifest *manifest, Stage stage, GError **error);

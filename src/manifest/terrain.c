@@ -41,7 +41,8 @@ manifest_each_ground (Manifest *manifest, GroundFunc func, gpointer data, GError
       = db_query (manifest,
                   "SELECT scene_id, in_image, axis_deg, paved, unpaved, covered,"
                   "  (SELECT mounting FROM sweep_frame WHERE scene_id = g.scene_id)"
-                  " FROM given_ground AS g JOIN source_rank USING (source_id) ORDER BY in_image DESC, rank",
+                  " FROM due CROSS JOIN given_ground AS g USING (scene_id) CROSS JOIN source_rank USING (source_id)"
+                  " ORDER BY in_image DESC, rank",
                   "");
   while (rows_next (&rows))
     {

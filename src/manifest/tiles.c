@@ -72,14 +72,71 @@ manifest_tile_survey (Manifest *manifest, TileSurvey *survey, GError **error)
   return rows_check (&rows, error);
 }
 
+/* The scenes whose crops may reach a tile, for crops of ?1 metres. */
+#define SCENES_OVER_TILE                                                                                               \
+  "located INDEXED BY located_by_window ON tile_utm_e0 BETWEEN west - margin_m - ?1 AND east + margin_m"               \
+  " AND tile_utm_n0 BETWEEN south - margin_m AND north + margin_m + ?1"
+
+static double
+crop_side_m (const Manifest *manifest)
+{
+  return (double)manifest->settings.crop_size_px * manifest->settings.crop_gsd_m;
+}
+
 gboolean
-manifest_reset_tiles (Manifest *manifest, const TileSurvey *survey, GError **error)
+manifest_select_due_to_fetch (Manifest *manifest, gboolean all, GError **error)
+{
+  gint64 witness_changed;
+  return db_integer (manifest, &witness_changed, error,
+                     "SELECT 1 FROM tile_witness CROSS JOIN backlog USING (scene_id) WHERE stage = ?", "t",
+                     stage_name (STAGE_FETCH))
+         && manifest_select_due (manifest, STAGE_FETCH, all || witness_changed == 1, error)
+         && db_script (manifest, "INSERT OR IGNORE INTO due SELECT scene_id FROM tile_witness", error);
+}
+
+gboolean
+manifest_add_due_over (Manifest *manifest, const Tile *tile, gboolean *added, GError **error)
+{
+  if (!db_run (manifest, error,
+               "INSERT OR IGNORE INTO due SELECT scene_id"
+               " FROM (SELECT ?2 AS west, ?3 AS south, ?4 AS east, ?5 AS north, ?6 AS margin_m) CROSS "
+               "JOIN " SCENES_OVER_TILE,
+               "rrrrrr", crop_side_m (manifest), tile->bounds.west, tile->bounds.south, tile->bounds.east,
+               tile->bounds.north, tile->margin_m))
+    return FALSE;
+  *added |= sqlite3_changes (manifest->db) > 0;
+  return TRUE;
+}
+
+#define USED_TILES "SELECT name, content, placing, west, south, east, north, margin_m FROM tile WHERE state = 2"
+
+gboolean
+manifest_begin_survey (Manifest *manifest, const TileSurvey *survey, GError **error)
 {
   return db_script (manifest,
-                    "DELETE FROM tile; DELETE FROM tile_survey; DELETE FROM scene_imagery; DELETE FROM imagery_terms",
+                    "CREATE TEMP TABLE used_before AS " USED_TILES ";"
+                    "DELETE FROM tile; DELETE FROM tile_survey; DELETE FROM tile_witness; DELETE FROM imagery_terms",
                     error)
          && db_run (manifest, error, "INSERT INTO tile_survey VALUES (?, ?)", "tt", survey->source.hex,
                     survey->stamp.hex);
+}
+
+gboolean
+manifest_end_survey (Manifest *manifest, GError **error)
+{
+  return db_run (manifest, error,
+                 "INSERT INTO notice SELECT 'crop', scene_id"
+                 " FROM (SELECT * FROM (SELECT * FROM used_before UNION ALL " USED_TILES ")"
+                 "       GROUP BY name, content, placing HAVING count(*) = 1) CROSS JOIN " SCENES_OVER_TILE
+                 " WHERE EXISTS (SELECT 1 FROM stage WHERE stage.name = 'crop')",
+                 "r", crop_side_m (manifest))
+         && db_script (manifest, "DROP TABLE used_before", error);
+}
+
+gboolean
+manifest_add_witness (Manifest *manifest, const char *scene_id, GError **error)
+{
+  return db_run (manifest, error, "INSERT OR IGNORE INTO tile_witness VALUES (?)", "t", scene_id);
 }
 
 gboolean
@@ -178,7 +235,11 @@ manifest_has_dated_given_crop (Manifest *manifest, gboolean *has, GError **error
 gboolean
 manifest_set_flight_date (Manifest *manifest, const char *scene_id, const char *date, GError **error)
 {
-  return db_run (manifest, error, "INSERT INTO scene_imagery VALUES (?, ?)", "tt", scene_id, date);
+  return db_run (manifest, error, "DELETE FROM scene_imagery WHERE scene_id = ? AND flight_date IS NOT ?", "tt",
+                 scene_id, date)
+         && (!date
+             || db_run (manifest, error, "INSERT INTO scene_imagery VALUES (?, ?) ON CONFLICT DO NOTHING", "tt",
+                        scene_id, date));
 }
 
 gboolean

@@ -75,8 +75,19 @@ typedef struct
 /* Both are empty before the first `fetch`. */
 gboolean manifest_tile_survey (Manifest *manifest, TileSurvey *survey, GError **error);
 
-/* Starts a new survey: forgets the tiles, the scenes' flight dates and the terms, but no decision. */
-gboolean manifest_reset_tiles (Manifest *manifest, const TileSurvey *survey, GError **error);
+/* Like manifest_select_due, but the last survey's witnesses are due too. If one of them has changed, all scenes are. */
+gboolean manifest_select_due_to_fetch (Manifest *manifest, gboolean all, GError **error);
+
+/* Makes the scenes due whose crops reach the tile, and sets `added` if one was not yet. */
+gboolean manifest_add_due_over (Manifest *manifest, const Tile *tile, gboolean *added, GError **error);
+
+/* A survey starts by forgetting the tiles, the witnesses and the terms, but no decision. It ends by telling `crop` of
+ * the scenes over the tiles that came, went or changed. */
+gboolean manifest_begin_survey (Manifest *manifest, const TileSurvey *survey, GError **error);
+gboolean manifest_end_survey (Manifest *manifest, GError **error);
+
+/* The witnesses between them reach every tile that any scene reaches, and use every tile that any scene uses. */
+gboolean manifest_add_witness (Manifest *manifest, const char *scene_id, GError **error);
 
 gboolean manifest_add_tile (Manifest *manifest, const Tile *tile, GError **error);
 
@@ -113,6 +124,7 @@ gboolean manifest_latest_given_flight_year (Manifest *manifest, int *year, GErro
 /* Whether a crop that came with its scene has a dop20_date. */
 gboolean manifest_has_dated_given_crop (Manifest *manifest, gboolean *has, GError **error);
 
+/* `date` may be NULL. */
 gboolean manifest_set_flight_date (Manifest *manifest, const char *scene_id, const char *date, GError **error);
 
 gboolean manifest_add_imagery_terms (Manifest *manifest, const ImageryTerms *terms, GError **error);

@@ -51,9 +51,9 @@ pipeline_count_losses (const Manifest *manifest, const FileList *files, const Co
 }
 
 gboolean
-pipeline_notice_losses (Manifest *manifest, const Context *context, GError **error)
+pipeline_notice_losses (Manifest *manifest, const char *modality, const Context *context, GError **error)
 {
-  g_autoptr (FileList) files = manifest_list_files (manifest, NULL, error);
+  g_autoptr (FileList) files = manifest_list_files (manifest, modality, error);
   if (!files)
     return FALSE;
   g_autofree Condition *conditions = take_survey (manifest, files, context);

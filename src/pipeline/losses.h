@@ -7,7 +7,8 @@
 #include "base/context.h"
 #include "manifest/files.h"
 
-gboolean pipeline_notice_losses (Manifest *manifest, const Context *context, GError **error);
+/* Among the files of one modality, or of all for NULL. */
+gboolean pipeline_notice_losses (Manifest *manifest, const char *modality, const Context *context, GError **error);
 
 /* How many of the files are lost. It changes nothing. */
 guint64 pipeline_count_losses (const Manifest *manifest, const FileList *files, const Context *context);

@@ -51,7 +51,7 @@ check_crops (Manifest *manifest, GError **error)
 gboolean
 pipeline_export (Manifest *manifest, const Context *context, GError **error)
 {
-  return pipeline_notice_losses (manifest, context, error) && pipeline_locate (manifest, context, error)
+  return pipeline_notice_losses (manifest, NULL, context, error) && pipeline_locate (manifest, context, error)
          && check_crops (manifest, error) && split_scenes (manifest, context, NULL, error)
          && publish_export (manifest, context, error);
 }
@@ -59,7 +59,7 @@ pipeline_export (Manifest *manifest, const Context *context, GError **error)
 gboolean
 pipeline_build (Manifest *manifest, const Context *context, GError **error)
 {
-  if (!pipeline_notice_losses (manifest, context, error) || !pipeline_locate (manifest, context, error)
+  if (!pipeline_notice_losses (manifest, NULL, context, error) || !pipeline_locate (manifest, context, error)
       || !imagery_fetch_and_crop (manifest, context, error) || !split_scenes (manifest, context, NULL, error)
       || !publish_export (manifest, context, error))
     return FALSE;

@@ -47,9 +47,13 @@ gboolean
 split_check_assigned (Manifest *manifest, GError **error)
 {
   gint64 generation;
-  if (!manifest_last_generation (manifest, &generation, error))
+  gboolean at_risk = FALSE;
+  if (!manifest_last_generation (manifest, &generation, error)
+      || (generation
+          && !(manifest_select_due (manifest, STAGE_SPLIT, FALSE, error)
+               && manifest_has_due_kept_scene (manifest, &at_risk, error))))
     return FALSE;
-  if (!generation)
+  if (!at_risk)
     return TRUE;
   g_autoptr (Roster) roster = roster_load (manifest, generation, error);
   return roster && check_basis (roster, SPLIT_CONTINUE, error);
@@ -142,6 +146,9 @@ static gboolean
 record_scenes (const Run *run, GError **error)
 {
   const Roster *roster = run->roster;
+  g_autoptr (GHashTable) withheld_before = manifest_list_withheld (run->manifest, STAGE_SPLIT, error);
+  if (!withheld_before)
+    return FALSE;
   g_autoptr (OverlapIndex) kept = roster_index (roster, roster->reach_px);
   for (guint row = 0; row < roster->count; row++)
     {
@@ -152,6 +159,9 @@ record_scenes (const Run *run, GError **error)
         return FALSE;
 
       Cause cause = run->verdict->causes[row];
+      if (cause == CAUSE_NONE && g_hash_table_contains (withheld_before, scene_id)
+          && !manifest_release (run->manifest, STAGE_SPLIT, scene_id, error))
+        return FALSE;
       if (cause == CAUSE_NONE)
         continue;
       g_autofree char *detail = describe_cause (run, kept, row);
@@ -225,9 +235,10 @@ split_scenes (Manifest *manifest, const Context *context, const SplitOptions *op
   if (!choose_basis (&run, error) || !decide (&run, context->threads, error))
     return FALSE;
 
-  if (!manifest_begin (manifest, error) || !open_generation (&run, error)
-      || !manifest_release (manifest, STAGE_SPLIT, NULL, error) || !record_scenes (&run, error)
-      || !record_groups (&run, error) || !manifest_publish_assignments (manifest, error))
+  if (!manifest_begin (manifest, error) || !open_generation (&run, error) || !record_scenes (&run, error)
+      || !record_groups (&run, error)
+      || !manifest_select_due (manifest, STAGE_SPLIT, run.options.mode != SPLIT_CONTINUE, error)
+      || !manifest_publish_assignments (manifest, error))
     return FALSE;
   g_autofree char *on_split = remarks_on_split (run.roster, run.verdict, started_afresh (&run));
   g_autofree char *on_classes = remarks_on_classes (manifest, error),

@@ -26,6 +26,11 @@ INSERT INTO "assignment" VALUES(2,'1657197592123456789','test',3,0,0,1,0,0);
 INSERT INTO "assignment" VALUES(2,'1657197593123456789','dev',3,0,0,0,0,0);
 INSERT INTO "assignment" VALUES(2,'1657197594123456789','train',3,0,0,0,0,0);
 INSERT INTO "assignment" VALUES(2,'1657197595123456789','train',3,0,0,0,0,0);
+CREATE TABLE backlog (
+  stage    TEXT NOT NULL,
+  scene_id TEXT NOT NULL, -- '' for a file that is no scene's
+  PRIMARY KEY (stage, scene_id)
+) STRICT, WITHOUT ROWID;
 CREATE TABLE bag (
   id         INTEGER PRIMARY KEY,
   source_id  INTEGER NOT NULL REFERENCES source ON DELETE CASCADE,
@@ -102,29 +107,29 @@ CREATE TABLE file (
   lost        INTEGER NOT NULL DEFAULT 0 CHECK (lost IN (0, 1)), -- found missing or changed, and to be made again
   mtime_ns    INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
-INSERT INTO "file" VALUES('CHECKSUMS.sha256','metadata',NULL,NULL,1954,'d4c185fc81fb3139d444b3efdccb6ce9fa7a9209823f9b91e8ad30abf7c59b78',NULL,0,0,1798716243223255061);
-INSERT INTO "file" VALUES('LICENSE.md','metadata',NULL,NULL,405,'d5d70275353e15ddf553e0d91fb0b0c633f5ad06222b9dab1dfbc461d8f2bfa7',NULL,0,0,1798716243223204666);
-INSERT INTO "file" VALUES('README.md','metadata',NULL,NULL,1074,'11c7d93712b345f7264bcd19fbfb7a35f7340f09b137da12f6fc40c4ab6f0306',NULL,0,0,1798716243223018077);
-INSERT INTO "file" VALUES('aerial/1657197590123456789.png','aerial','1657197590123456789',NULL,211,'ac11d2771c0e29b6621bb8d666e09b6c3fbca15e152e617c40df197fe4183cff','fecd7bf7c7ed3959e445e05267f24b28746a86db57f2477645b196b8b6c73a87',0,0,1798716243201104086);
-INSERT INTO "file" VALUES('aerial/1657197591123456789.png','aerial','1657197591123456789',NULL,172,'418a953c1cabaa711b8e9c5678eefb03d6e44291b919b0de201221262f8e06f4','d491cc092aa0ecf2d0b162a282953e3ed34687ddb3945510ff6572b96c8d3e86',0,0,1798716243201104086);
-INSERT INTO "file" VALUES('aerial/1657197592123456789.png','aerial','1657197592123456789',NULL,149,'9fa5e1fb13a2531c3b9ceb9e9c7771e82575d83ec13a2e3483ea678fa6d117a2','475949fd2e735b3c010a6ef0cbb6a2892ee45e31b669852a26dbfc958b9bba4c',0,0,1798716243201104086);
-INSERT INTO "file" VALUES('aerial/1657197593123456789.png','aerial','1657197593123456789',NULL,191,'6f9edba242ae52c2f56fa56245bce7e7c652395784f47a85bfa1c6c8fcf81d78','0f3f320536385d5328d231f5bc94270a662fbc1fc96adf91673962cef1bb9a10',0,0,1798716243201104086);
-INSERT INTO "file" VALUES('aerial/1657197594123456789.png','aerial','1657197594123456789',NULL,211,'e9ef18c20e2975af69230308a093ee5cdd0f7d1a8293f89480628aa12a7d86b1','7ec4f83c35305141f140b8e151d77251aa66eb323c18a08adbac46217e18f7d3',0,0,1798716243201104086);
-INSERT INTO "file" VALUES('aerial/1657197595123456789.png','aerial','1657197595123456789',NULL,149,'830e65b0986baa849e806bb385c5d2bfd9e740e60ab3370fce4ef13916ca42a0','5f12b3a6c036d40e50e0c01125268b011cf62a6bbe2088bb6210065a469ba6df',0,0,1798716243201104086);
-INSERT INTO "file" VALUES('lidar/1657197590123456789.bin','lidar','1657197590123456789',3,16,'ef842ef1457b1d17914d6510b666308da0ff7b66f90b38e9d4cfc728e08f572b',NULL,0,0,1798716242950372979);
-INSERT INTO "file" VALUES('lidar/1657197591123456789.bin','lidar','1657197591123456789',3,16,'ad73b9acd6e4a74b2f5bb5386658ce3bb146cd040a1867646ab3b973fb6632b1',NULL,0,0,1798716242950576442);
-INSERT INTO "file" VALUES('lidar/1657197592123456789.bin','lidar','1657197592123456789',3,16,'dc0743b7ae22fa13a2517ce76d3126cb55c8ba4997996a4ce7f39c4ccb5c9e6d',NULL,0,0,1798716242950629932);
-INSERT INTO "file" VALUES('lidar/1657197593123456789.bin','lidar','1657197593123456789',3,16,'63ce27cca42f4f49d2dd1620bb2d8dbbb10ff56cde0e1da99ec952454c13aa7f',NULL,0,0,1798716242950679967);
-INSERT INTO "file" VALUES('lidar/1657197594123456789.bin','lidar','1657197594123456789',3,16,'367e792528ce58e839a73b4ce5280bdb5ee8cea7e200f88b5a38f89b6b527799',NULL,0,0,1798716242950772946);
-INSERT INTO "file" VALUES('lidar/1657197595123456789.bin','lidar','1657197595123456789',3,16,'d380fdedb86cf5a0796e6fba521f2f16a06805248a90d11fdc5ca8f4c97f6072',NULL,0,0,1798716242950820466);
-INSERT INTO "file" VALUES('lidar/1657197596123456789.bin','lidar','1657197596123456789',3,16,'a2ff4d48fc1d648883857201dbb11dcadbed4555e50ad566f329ec47ccc52666',NULL,1,0,1798716242950878503);
-INSERT INTO "file" VALUES('metadata/scenes.csv','metadata',NULL,NULL,1814,'94ad2cc2409565e8d546a01c26098b11010be057e66c90e13dc7f1892e62325b',NULL,0,0,1798716243222398853);
-INSERT INTO "file" VALUES('metadata/splits/dev.txt','metadata',NULL,NULL,20,'ebe4e9e6c776afce72b31f31729cba01503173c1acf02504fb8def2b26f0f700',NULL,0,0,1798716243221472280);
-INSERT INTO "file" VALUES('metadata/splits/test.txt','metadata',NULL,NULL,40,'348be0780e2ecb2e59808a3720f90f5745ce995a3f8c38defac9087ba895ff3a',NULL,0,0,1798716243222025416);
-INSERT INTO "file" VALUES('metadata/splits/test_buffered.txt','metadata',NULL,NULL,40,'348be0780e2ecb2e59808a3720f90f5745ce995a3f8c38defac9087ba895ff3a',NULL,0,0,1798716243222175219);
-INSERT INTO "file" VALUES('metadata/splits/train.txt','metadata',NULL,NULL,60,'88494c695e87411ee5c05e51202a1e920d116dcc9e7e3736f27310647d42fa09',NULL,0,0,1798716243214171796);
-INSERT INTO "file" VALUES('metadata/terrain-doubtful.csv','metadata',NULL,NULL,247,'2c18fa456cef748d130247ae9fb3972bb2af0777f466669e1d3199dfe40eb6df',NULL,0,0,1798716243222857337);
-INSERT INTO "file" VALUES('metadata/withheld.csv','metadata',NULL,NULL,100,'56202d80dcb03c2a783e94f775a3db5fbb53079a785c8be2dceb4705624e4174',NULL,0,0,1798716243222507105);
+INSERT INTO "file" VALUES('CHECKSUMS.sha256','metadata',NULL,NULL,1954,'d4c185fc81fb3139d444b3efdccb6ce9fa7a9209823f9b91e8ad30abf7c59b78',NULL,0,0,1798776389054347649);
+INSERT INTO "file" VALUES('LICENSE.md','metadata',NULL,NULL,405,'d5d70275353e15ddf553e0d91fb0b0c633f5ad06222b9dab1dfbc461d8f2bfa7',NULL,0,0,1798776389054347649);
+INSERT INTO "file" VALUES('README.md','metadata',NULL,NULL,1074,'11c7d93712b345f7264bcd19fbfb7a35f7340f09b137da12f6fc40c4ab6f0306',NULL,0,0,1798776389054347649);
+INSERT INTO "file" VALUES('aerial/1657197590123456789.png','aerial','1657197590123456789',NULL,211,'ac11d2771c0e29b6621bb8d666e09b6c3fbca15e152e617c40df197fe4183cff','fecd7bf7c7ed3959e445e05267f24b28746a86db57f2477645b196b8b6c73a87',0,0,1798776389044050372);
+INSERT INTO "file" VALUES('aerial/1657197591123456789.png','aerial','1657197591123456789',NULL,172,'418a953c1cabaa711b8e9c5678eefb03d6e44291b919b0de201221262f8e06f4','d491cc092aa0ecf2d0b162a282953e3ed34687ddb3945510ff6572b96c8d3e86',0,0,1798776389044050372);
+INSERT INTO "file" VALUES('aerial/1657197592123456789.png','aerial','1657197592123456789',NULL,149,'9fa5e1fb13a2531c3b9ceb9e9c7771e82575d83ec13a2e3483ea678fa6d117a2','475949fd2e735b3c010a6ef0cbb6a2892ee45e31b669852a26dbfc958b9bba4c',0,0,1798776389044050372);
+INSERT INTO "file" VALUES('aerial/1657197593123456789.png','aerial','1657197593123456789',NULL,191,'6f9edba242ae52c2f56fa56245bce7e7c652395784f47a85bfa1c6c8fcf81d78','0f3f320536385d5328d231f5bc94270a662fbc1fc96adf91673962cef1bb9a10',0,0,1798776389044050372);
+INSERT INTO "file" VALUES('aerial/1657197594123456789.png','aerial','1657197594123456789',NULL,211,'e9ef18c20e2975af69230308a093ee5cdd0f7d1a8293f89480628aa12a7d86b1','7ec4f83c35305141f140b8e151d77251aa66eb323c18a08adbac46217e18f7d3',0,0,1798776389044050372);
+INSERT INTO "file" VALUES('aerial/1657197595123456789.png','aerial','1657197595123456789',NULL,149,'830e65b0986baa849e806bb385c5d2bfd9e740e60ab3370fce4ef13916ca42a0','5f12b3a6c036d40e50e0c01125268b011cf62a6bbe2088bb6210065a469ba6df',0,0,1798776389044050372);
+INSERT INTO "file" VALUES('lidar/1657197590123456789.bin','lidar','1657197590123456789',3,16,'ef842ef1457b1d17914d6510b666308da0ff7b66f90b38e9d4cfc728e08f572b',NULL,0,0,1798776388952050367);
+INSERT INTO "file" VALUES('lidar/1657197591123456789.bin','lidar','1657197591123456789',3,16,'ad73b9acd6e4a74b2f5bb5386658ce3bb146cd040a1867646ab3b973fb6632b1',NULL,0,0,1798776388952050367);
+INSERT INTO "file" VALUES('lidar/1657197592123456789.bin','lidar','1657197592123456789',3,16,'dc0743b7ae22fa13a2517ce76d3126cb55c8ba4997996a4ce7f39c4ccb5c9e6d',NULL,0,0,1798776388952050367);
+INSERT INTO "file" VALUES('lidar/1657197593123456789.bin','lidar','1657197593123456789',3,16,'63ce27cca42f4f49d2dd1620bb2d8dbbb10ff56cde0e1da99ec952454c13aa7f',NULL,0,0,1798776388952050367);
+INSERT INTO "file" VALUES('lidar/1657197594123456789.bin','lidar','1657197594123456789',3,16,'367e792528ce58e839a73b4ce5280bdb5ee8cea7e200f88b5a38f89b6b527799',NULL,0,0,1798776388952050367);
+INSERT INTO "file" VALUES('lidar/1657197595123456789.bin','lidar','1657197595123456789',3,16,'d380fdedb86cf5a0796e6fba521f2f16a06805248a90d11fdc5ca8f4c97f6072',NULL,0,0,1798776388952050367);
+INSERT INTO "file" VALUES('lidar/1657197596123456789.bin','lidar','1657197596123456789',3,16,'a2ff4d48fc1d648883857201dbb11dcadbed4555e50ad566f329ec47ccc52666',NULL,1,0,1798776388952050367);
+INSERT INTO "file" VALUES('metadata/scenes.csv','metadata',NULL,NULL,1814,'94ad2cc2409565e8d546a01c26098b11010be057e66c90e13dc7f1892e62325b',NULL,0,0,1798776389054347649);
+INSERT INTO "file" VALUES('metadata/splits/dev.txt','metadata',NULL,NULL,20,'ebe4e9e6c776afce72b31f31729cba01503173c1acf02504fb8def2b26f0f700',NULL,0,0,1798776389054347649);
+INSERT INTO "file" VALUES('metadata/splits/test.txt','metadata',NULL,NULL,40,'348be0780e2ecb2e59808a3720f90f5745ce995a3f8c38defac9087ba895ff3a',NULL,0,0,1798776389054347649);
+INSERT INTO "file" VALUES('metadata/splits/test_buffered.txt','metadata',NULL,NULL,40,'348be0780e2ecb2e59808a3720f90f5745ce995a3f8c38defac9087ba895ff3a',NULL,0,0,1798776389054347649);
+INSERT INTO "file" VALUES('metadata/splits/train.txt','metadata',NULL,NULL,60,'88494c695e87411ee5c05e51202a1e920d116dcc9e7e3736f27310647d42fa09',NULL,0,0,1798776389054347649);
+INSERT INTO "file" VALUES('metadata/terrain-doubtful.csv','metadata',NULL,NULL,247,'2c18fa456cef748d130247ae9fb3972bb2af0777f466669e1d3199dfe40eb6df',NULL,0,0,1798776389054347649);
+INSERT INTO "file" VALUES('metadata/withheld.csv','metadata',NULL,NULL,100,'56202d80dcb03c2a783e94f775a3db5fbb53079a785c8be2dceb4705624e4174',NULL,0,0,1798776389054347649);
 CREATE TABLE fix (
   track_id         INTEGER NOT NULL REFERENCES track ON DELETE CASCADE,
   time_ns          INTEGER NOT NULL,
@@ -158,13 +163,13 @@ CREATE TABLE frame (
   run_id      INTEGER NOT NULL REFERENCES run, -- that first offered it
   PRIMARY KEY (source_id, scene_id, modality)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO "frame" VALUES(3,'1657197590123456789','lidar','bin',16,'ef842ef1457b1d17914d6510b666308da0ff7b66f90b38e9d4cfc728e08f572b','vehicle',NULL,'lidar/1657197590123456789.bin',1798716242588566960,NULL,NULL,NULL,2);
-INSERT INTO "frame" VALUES(3,'1657197591123456789','lidar','bin',16,'ad73b9acd6e4a74b2f5bb5386658ce3bb146cd040a1867646ab3b973fb6632b1','vehicle',NULL,'lidar/1657197591123456789.bin',1798716242588701591,NULL,NULL,NULL,2);
-INSERT INTO "frame" VALUES(3,'1657197592123456789','lidar','bin',16,'dc0743b7ae22fa13a2517ce76d3126cb55c8ba4997996a4ce7f39c4ccb5c9e6d','vehicle',NULL,'lidar/1657197592123456789.bin',1798716242588781129,NULL,NULL,NULL,2);
-INSERT INTO "frame" VALUES(3,'1657197593123456789','lidar','bin',16,'63ce27cca42f4f49d2dd1620bb2d8dbbb10ff56cde0e1da99ec952454c13aa7f','vehicle',NULL,'lidar/1657197593123456789.bin',1798716242588842331,NULL,NULL,NULL,2);
-INSERT INTO "frame" VALUES(3,'1657197594123456789','lidar','bin',16,'367e792528ce58e839a73b4ce5280bdb5ee8cea7e200f88b5a38f89b6b527799','vehicle',NULL,'lidar/1657197594123456789.bin',1798716242588899686,NULL,NULL,NULL,2);
-INSERT INTO "frame" VALUES(3,'1657197595123456789','lidar','bin',16,'d380fdedb86cf5a0796e6fba521f2f16a06805248a90d11fdc5ca8f4c97f6072','vehicle',NULL,'lidar/1657197595123456789.bin',1798716242588962951,NULL,NULL,NULL,2);
-INSERT INTO "frame" VALUES(3,'1657197596123456789','lidar','bin',16,'a2ff4d48fc1d648883857201dbb11dcadbed4555e50ad566f329ec47ccc52666','vehicle',NULL,'lidar/1657197596123456789.bin',1798716242589027857,NULL,NULL,NULL,2);
+INSERT INTO "frame" VALUES(3,'1657197590123456789','lidar','bin',16,'ef842ef1457b1d17914d6510b666308da0ff7b66f90b38e9d4cfc728e08f572b','vehicle',NULL,'lidar/1657197590123456789.bin',1798776388819462029,NULL,NULL,NULL,2);
+INSERT INTO "frame" VALUES(3,'1657197591123456789','lidar','bin',16,'ad73b9acd6e4a74b2f5bb5386658ce3bb146cd040a1867646ab3b973fb6632b1','vehicle',NULL,'lidar/1657197591123456789.bin',1798776388819536700,NULL,NULL,NULL,2);
+INSERT INTO "frame" VALUES(3,'1657197592123456789','lidar','bin',16,'dc0743b7ae22fa13a2517ce76d3126cb55c8ba4997996a4ce7f39c4ccb5c9e6d','vehicle',NULL,'lidar/1657197592123456789.bin',1798776388819575568,NULL,NULL,NULL,2);
+INSERT INTO "frame" VALUES(3,'1657197593123456789','lidar','bin',16,'63ce27cca42f4f49d2dd1620bb2d8dbbb10ff56cde0e1da99ec952454c13aa7f','vehicle',NULL,'lidar/1657197593123456789.bin',1798776388819613846,NULL,NULL,NULL,2);
+INSERT INTO "frame" VALUES(3,'1657197594123456789','lidar','bin',16,'367e792528ce58e839a73b4ce5280bdb5ee8cea7e200f88b5a38f89b6b527799','vehicle',NULL,'lidar/1657197594123456789.bin',1798776388819645162,NULL,NULL,NULL,2);
+INSERT INTO "frame" VALUES(3,'1657197595123456789','lidar','bin',16,'d380fdedb86cf5a0796e6fba521f2f16a06805248a90d11fdc5ca8f4c97f6072','vehicle',NULL,'lidar/1657197595123456789.bin',1798776388819726984,NULL,NULL,NULL,2);
+INSERT INTO "frame" VALUES(3,'1657197596123456789','lidar','bin',16,'a2ff4d48fc1d648883857201dbb11dcadbed4555e50ad566f329ec47ccc52666','vehicle',NULL,'lidar/1657197596123456789.bin',1798776388819765552,NULL,NULL,NULL,2);
 CREATE TABLE generation (
   id      INTEGER PRIMARY KEY,
   run_id  INTEGER NOT NULL REFERENCES run,
@@ -283,10 +288,10 @@ CREATE TABLE run (
   started   TEXT NOT NULL,
   libraries TEXT NOT NULL
 ) STRICT;
-INSERT INTO "run" VALUES(1,'init','2026-12-31T11:24:02Z','gooseprep 0.1.0, GDAL 3.6.2, PROJ 9.1.1, libjpeg-turbo 2.1.5, libpng 1.6.39, SQLite 3.40.1, libarchive 3.6.2, libcurl 7.88.1, OpenSSL 3.0.19, json-c 0.16, GLib 2.74.6');
-INSERT INTO "run" VALUES(2,'ingest','2026-12-31T11:24:02Z','gooseprep 0.1.0, GDAL 3.6.2, PROJ 9.1.1, libjpeg-turbo 2.1.5, libpng 1.6.39, SQLite 3.40.1, libarchive 3.6.2, libcurl 7.88.1, OpenSSL 3.0.19, json-c 0.16, GLib 2.74.6');
-INSERT INTO "run" VALUES(3,'build','2026-12-31T11:24:03Z','gooseprep 0.1.0, GDAL 3.6.2, PROJ 9.1.1, libjpeg-turbo 2.1.5, libpng 1.6.39, SQLite 3.40.1, libarchive 3.6.2, libcurl 7.88.1, OpenSSL 3.0.19, json-c 0.16, GLib 2.74.6');
-INSERT INTO "run" VALUES(4,'split','2026-12-31T11:24:03Z','gooseprep 0.1.0, GDAL 3.6.2, PROJ 9.1.1, libjpeg-turbo 2.1.5, libpng 1.6.39, SQLite 3.40.1, libarchive 3.6.2, libcurl 7.88.1, OpenSSL 3.0.19, json-c 0.16, GLib 2.74.6');
+INSERT INTO "run" VALUES(1,'init','2027-01-01T04:06:28Z','gooseprep 0.1.0, GDAL 3.6.2, PROJ 9.1.1, libjpeg-turbo 2.1.5, libpng 1.6.39, SQLite 3.40.1, libarchive 3.6.2, libcurl 7.88.1, OpenSSL 3.0.19, json-c 0.16, GLib 2.74.6');
+INSERT INTO "run" VALUES(2,'ingest','2027-01-01T04:06:28Z','gooseprep 0.1.0, GDAL 3.6.2, PROJ 9.1.1, libjpeg-turbo 2.1.5, libpng 1.6.39, SQLite 3.40.1, libarchive 3.6.2, libcurl 7.88.1, OpenSSL 3.0.19, json-c 0.16, GLib 2.74.6');
+INSERT INTO "run" VALUES(3,'build','2027-01-01T04:06:29Z','gooseprep 0.1.0, GDAL 3.6.2, PROJ 9.1.1, libjpeg-turbo 2.1.5, libpng 1.6.39, SQLite 3.40.1, libarchive 3.6.2, libcurl 7.88.1, OpenSSL 3.0.19, json-c 0.16, GLib 2.74.6');
+INSERT INTO "run" VALUES(4,'split','2027-01-01T04:06:29Z','gooseprep 0.1.0, GDAL 3.6.2, PROJ 9.1.1, libjpeg-turbo 2.1.5, libpng 1.6.39, SQLite 3.40.1, libarchive 3.6.2, libcurl 7.88.1, OpenSSL 3.0.19, json-c 0.16, GLib 2.74.6');
 CREATE TABLE scene_imagery (
   scene_id    TEXT PRIMARY KEY,
   flight_date TEXT NOT NULL
@@ -333,19 +338,19 @@ CREATE TABLE source (
   crs     TEXT,                       -- with --crs: the dataset's, into whose datum its positions were brought
   stamp   TEXT                        -- changes when the source is touched, which saves reading it again
 ) STRICT;
-INSERT INTO "source" VALUES(1,2,'log','pose table','@INPUTS@/ins.csv',279,'e1607bcc4b22fffeef536fe7441baa692842d497acdc7115fbea90b8c0375574','{}',NULL,'a75fd5a87ef9cb173f0e43dc9c40a4e84006de7dc51da5f8c484e27144af6829');
-INSERT INTO "source" VALUES(2,2,'labels','label table','@INPUTS@/labels.csv',85,'4eb42a51bb739300961a878df72d7ff365bf81253010cf526a009b9638809b94','{}',NULL,'f1b9b655a976a66a156e98a1d82f8a834501cb2608861d60de6cd574d1a502f8');
-INSERT INTO "source" VALUES(3,2,'drive','plain','@INPUTS@/drive',112,'be642db8fd8e9bd065eddb7163ed5e38f3d669e995435424492a6c688b9cbca4','{}',NULL,'768a109e55a3dfdc5876694e7839c6cb618841c49ae8617994974dd11fd35db7');
+INSERT INTO "source" VALUES(1,2,'log','pose table','@INPUTS@/ins.csv',279,'e1607bcc4b22fffeef536fe7441baa692842d497acdc7115fbea90b8c0375574','{}',NULL,'079fb30a3eb028e352172fcfb47e85131bf1ad2aaa828cf7612846937e30164e');
+INSERT INTO "source" VALUES(2,2,'labels','label table','@INPUTS@/labels.csv',85,'4eb42a51bb739300961a878df72d7ff365bf81253010cf526a009b9638809b94','{}',NULL,'a2b9fcabd2c3f0045c8c8c7e99347df3cce8c918beb06b8c3f88279a223ea498');
+INSERT INTO "source" VALUES(3,2,'drive','plain','@INPUTS@/drive',112,'be642db8fd8e9bd065eddb7163ed5e38f3d669e995435424492a6c688b9cbca4','{}',NULL,'8a101b7280f02d9eb675d647b9a9c0985497eeeae138bcc58641b31a2fab4ff5');
 CREATE TABLE stage (
   name        TEXT PRIMARY KEY,
   fingerprint TEXT NOT NULL,
   run_id      INTEGER NOT NULL REFERENCES run
 ) STRICT, WITHOUT ROWID;
-INSERT INTO "stage" VALUES('crop','7:58734208cd4b551ceeb85ba2619c82e6dffa299b4d1c5d3477273ff4ad25c4ce',3);
-INSERT INTO "stage" VALUES('export','7:015f52db94bcbec6de23ab0672eab34de4f66a70f7e601f53c5e640586a57bc9',3);
-INSERT INTO "stage" VALUES('fetch','7:f5110685ba38484364e118d5a44462109977bff4759633d6e202ba7341f0440c',3);
-INSERT INTO "stage" VALUES('locate','7:8103b8924df0e17b4fe7f9f745fae066aff67c92f9570779a4fc38402b9a82d6',3);
-INSERT INTO "stage" VALUES('split','7:a71640dbbfe0bb461d4733d994ea05c5ab3ae136163ea4c9945c07a83a1f5bb1',4);
+INSERT INTO "stage" VALUES('crop','157be8754b7b5c5a6a86c1bb7ee32388ab443aed13f784c1f6d5c42d246f249f',3);
+INSERT INTO "stage" VALUES('export','75804102544ccdf89331d684dc68f5a8f0679a5bd68d7755eaf75814a638d58e',3);
+INSERT INTO "stage" VALUES('fetch','13d65a94bf69be1280ce8e5d2eac0334d66c434069780f7acd7eaa8c8a7e0837',3);
+INSERT INTO "stage" VALUES('locate','2a72a9f7a9fd7dd59bf667e426b53d28681524e39f2478b00b42302b107d8018',3);
+INSERT INTO "stage" VALUES('split','bd75223995cf07afba248d54cc16a61247bf591b0ba932312f7264895c5cbc65',4);
 CREATE TABLE tile (
   name        TEXT PRIMARY KEY,
   state       INTEGER NOT NULL, -- 0 not on the server, 1 spare, 2 used
@@ -361,12 +366,12 @@ CREATE TABLE tile (
   sha256      TEXT,             -- NULL until a crop needs it
   content     TEXT
 ) STRICT, WITHOUT ROWID;
-INSERT INTO "tile" VALUES('field.tif',2,'@INPUTS@/tiles/field.tif',NULL,NULL,0,'250218@1798716242589570657;',696000.0,5328000.0,696100.0,5328100.0,0.0,'06353d813bde96a6c7dddfbf6da18ba0fcbae1b9a7ad60e4f9182f681b7bbf79',NULL,250218,'1ba4e230d46c18937f84c9d346cb6c91f848562e27593aecbebe1d6bbfb55ce3','1ba4e230d46c18937f84c9d346cb6c91f848562e27593aecbebe1d6bbfb55ce3');
+INSERT INTO "tile" VALUES('field.tif',2,'@INPUTS@/tiles/field.tif',NULL,NULL,0,'250218@1798776388819888946;',696000.0,5328000.0,696100.0,5328100.0,0.0,'06353d813bde96a6c7dddfbf6da18ba0fcbae1b9a7ad60e4f9182f681b7bbf79',NULL,250218,'1ba4e230d46c18937f84c9d346cb6c91f848562e27593aecbebe1d6bbfb55ce3','1ba4e230d46c18937f84c9d346cb6c91f848562e27593aecbebe1d6bbfb55ce3');
 CREATE TABLE tile_survey (
   source TEXT NOT NULL, -- a fingerprint of the settings that the rows of `tile` depend on
   stamp  TEXT NOT NULL  -- and one of the source's local files
 ) STRICT;
-INSERT INTO "tile_survey" VALUES('0fc5d71439737b13f74ff4830b9963f4519e6b3cb3bcb55cf29f6fa695424279','acecf184b9b47ad7a668985f2f3f57627b7afec83f1084b6fbc6453f79b79885');
+INSERT INTO "tile_survey" VALUES('84371024702fc9e0ffe331db3bc7c00e6f248042c643d27914d1ffcca9cb4ccf','4e76c3aee93bc1d735b199b16390f078eb27805a6461363a04d9ef026f8ee934');
 CREATE TABLE tile_version (
   id          INTEGER PRIMARY KEY,
   run_id      INTEGER NOT NULL REFERENCES run,
@@ -379,6 +384,8 @@ CREATE TABLE tile_version (
   decision    TEXT NOT NULL CHECK (decision IN ('first use', 'accepted', 'historical'))
 ) STRICT;
 INSERT INTO "tile_version" VALUES(1,3,'field.tif','1ba4e230d46c18937f84c9d346cb6c91f848562e27593aecbebe1d6bbfb55ce3',250218,NULL,'@INPUTS@/tiles',NULL,'first use');
+CREATE TABLE tile_witness (scene_id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+INSERT INTO "tile_witness" VALUES('1657197590123456789');
 CREATE TABLE track (
   id        INTEGER PRIMARY KEY,
   source_id INTEGER NOT NULL REFERENCES source ON DELETE CASCADE,
@@ -420,6 +427,7 @@ SELECT key, value, chosen FROM setting_change
 WHERE id IN (SELECT max(id) FROM setting_change GROUP BY key) AND value IS NOT NULL;
 CREATE INDEX file_by_scene ON file (scene_id, modality);
 CREATE INDEX file_by_source ON file (source_id) WHERE source_id IS NOT NULL;
+CREATE INDEX given_crop_by_scene ON file (scene_id) WHERE modality = 'aerial' AND source_id IS NOT NULL;
 CREATE VIEW files AS
 SELECT iif(withheld, 'withheld/' || path, path) AS path, modality, scene_id, size, sha256 FROM file;
 CREATE INDEX pending_by_path ON pending (path);
@@ -433,6 +441,7 @@ SELECT source_id, scene_id,
 FROM given_scene;
 CREATE INDEX given_scene_by_time
 ON given_scene (coalesce(timestamp_ns, iif(scene_id GLOB '*[^0-9]*', NULL, CAST(scene_id AS INTEGER))));
+CREATE INDEX given_label_by_scene ON given_label (scene_id);
 CREATE INDEX track_by_source ON track (source_id);
 CREATE VIEW given_calibration AS
 SELECT text FROM calibration_file JOIN source_rank USING (source_id) ORDER BY rank LIMIT 1;
@@ -458,7 +467,11 @@ BEGIN INSERT INTO unsettled VALUES (new.scene_id) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER scene_removed AFTER DELETE ON given_scene WHEN old.scene_id IN (SELECT scene_id FROM bag_visit)
 BEGIN INSERT INTO unsettled VALUES (old.scene_id) ON CONFLICT DO NOTHING; END;
 CREATE INDEX lost_frame ON file (scene_id, modality) WHERE lost AND source_id IS NOT NULL;
+CREATE INDEX given_ground_by_scene ON given_ground (scene_id);
 CREATE INDEX way_by_source ON way (source_id);
+CREATE INDEX located_by_time ON located (timestamp_ns);
+CREATE INDEX located_by_drive ON located (drive);
+CREATE INDEX located_by_window ON located (tile_utm_e0, tile_utm_n0);
 CREATE VIEW point_counts AS
 SELECT scene_id, class, points FROM census CROSS JOIN census_point ON census_id = id
 UNION ALL
@@ -483,7 +496,91 @@ SELECT f.scene_id, f.path,
            AND coalesce((SELECT value + 0 FROM setting_change WHERE key = s.key ORDER BY id DESC), usual)
             <> coalesce((SELECT value + 0 FROM setting_change WHERE key = s.key AND run_id <= source.run_id
                          ORDER BY id DESC), usual)) AS fits
-FROM file AS f WHERE f.modality = 'aerial' AND +f.source_id IS NOT NULL;
+FROM file AS f INDEXED BY given_crop_by_scene WHERE f.modality = 'aerial' AND f.source_id IS NOT NULL;
+CREATE VIEW notice (stages, scene_id) AS SELECT NULL, NULL WHERE 0;
+CREATE TRIGGER noticed INSTEAD OF INSERT ON notice
+BEGIN
+  INSERT INTO backlog SELECT name, new.scene_id FROM stage WHERE instr(new.stages, name) ON CONFLICT DO NOTHING;
+END;
+CREATE TRIGGER given_scene_added AFTER INSERT ON given_scene
+BEGIN INSERT INTO notice VALUES (iif(new.tile_utm_e0 IS NULL, 'locate', 'locate fetch crop'), new.scene_id); END;
+CREATE TRIGGER given_scene_removed AFTER DELETE ON given_scene
+BEGIN INSERT INTO notice VALUES (iif(old.tile_utm_e0 IS NULL, 'locate', 'locate fetch crop'), old.scene_id); END;
+CREATE TRIGGER given_label_added AFTER INSERT ON given_label
+BEGIN INSERT INTO notice VALUES ('locate', new.scene_id); END;
+CREATE TRIGGER given_label_removed AFTER DELETE ON given_label
+BEGIN INSERT INTO notice VALUES ('locate', old.scene_id); END;
+CREATE TRIGGER given_ground_added AFTER INSERT ON given_ground
+BEGIN INSERT INTO notice VALUES ('locate', new.scene_id); END;
+CREATE TRIGGER given_ground_removed AFTER DELETE ON given_ground
+BEGIN INSERT INTO notice VALUES ('locate', old.scene_id); END;
+CREATE TRIGGER given_span_added AFTER INSERT ON given_span
+BEGIN INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN new.from_ns AND new.to_ns; END;
+CREATE TRIGGER given_span_removed AFTER DELETE ON given_span
+BEGIN INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN old.from_ns AND old.to_ns; END;
+CREATE TRIGGER track_added AFTER INSERT ON track
+BEGIN
+  INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN new.first_ns AND new.last_ns;
+  INSERT INTO notice SELECT 'locate', scene_id FROM withholding WHERE stage = 0;
+END;
+CREATE TRIGGER track_removed AFTER DELETE ON track
+BEGIN INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN old.first_ns AND old.last_ns; END;
+CREATE TRIGGER sweep_added AFTER INSERT ON frame WHEN new.modality = 'lidar'
+BEGIN INSERT INTO notice VALUES ('locate', new.scene_id); END;
+CREATE TRIGGER sweep_removed AFTER DELETE ON frame WHEN old.modality = 'lidar'
+BEGIN INSERT INTO notice VALUES ('locate', old.scene_id); END;
+CREATE VIEW file_notice (modality, source_id, scene_id) AS SELECT NULL, NULL, NULL WHERE 0;
+CREATE TRIGGER file_noticed INSTEAD OF INSERT ON file_notice
+BEGIN
+  INSERT INTO notice VALUES (CASE WHEN new.modality IN ('lidar', 'labels', 'boxes') THEN 'locate export'
+                                  WHEN new.modality <> 'aerial' THEN 'export'
+                                  WHEN new.source_id IS NULL THEN 'crop export'
+                                  ELSE 'fetch crop export' END,
+                             coalesce(new.scene_id, ''));
+END;
+CREATE TRIGGER file_added AFTER INSERT ON file
+BEGIN INSERT INTO file_notice VALUES (new.modality, new.source_id, new.scene_id); END;
+CREATE TRIGGER file_removed AFTER DELETE ON file
+BEGIN INSERT INTO file_notice VALUES (old.modality, old.source_id, old.scene_id); END;
+CREATE TRIGGER file_changed AFTER UPDATE ON file
+WHEN (new.source_id, new.sha256, new.fingerprint) IS NOT (old.source_id, old.sha256, old.fingerprint)
+BEGIN INSERT INTO file_notice VALUES (new.modality, coalesce(new.source_id, old.source_id), new.scene_id); END;
+CREATE TRIGGER file_lost AFTER UPDATE ON file WHEN new.lost AND NOT old.lost
+BEGIN INSERT INTO notice VALUES (iif(new.modality = 'aerial', 'crop export', 'export'), coalesce(new.scene_id, '')); END;
+CREATE TRIGGER located_added AFTER INSERT ON located
+BEGIN INSERT INTO notice VALUES ('fetch crop split export', new.scene_id); END;
+CREATE TRIGGER located_removed AFTER DELETE ON located
+BEGIN INSERT INTO notice VALUES ('fetch crop split export', old.scene_id); END;
+CREATE TRIGGER located_changed AFTER UPDATE ON located
+BEGIN
+  INSERT INTO notice VALUES (
+    CASE WHEN (new.tile_utm_e0, new.tile_utm_n0) IS NOT (old.tile_utm_e0, old.tile_utm_n0) THEN 'fetch crop split export'
+         WHEN (new.utm_e, new.utm_n, new.dop20_date) IS NOT (old.utm_e, old.utm_n, old.dop20_date) THEN 'fetch split export'
+         ELSE 'split export' END,
+    new.scene_id);
+END;
+CREATE TRIGGER scene_label_added AFTER INSERT ON scene_label
+BEGIN INSERT INTO notice VALUES ('split export', new.scene_id); END;
+CREATE TRIGGER scene_label_removed AFTER DELETE ON scene_label
+BEGIN INSERT INTO notice VALUES ('split export', old.scene_id); END;
+CREATE TRIGGER withholding_added AFTER INSERT ON withholding
+BEGIN INSERT INTO notice VALUES (iif(new.stage < 3, 'crop split export', 'split export'), new.scene_id); END;
+CREATE TRIGGER withholding_removed AFTER DELETE ON withholding
+BEGIN INSERT INTO notice VALUES (iif(old.stage < 3, 'crop split export', 'split export'), old.scene_id); END;
+CREATE TRIGGER withholding_changed AFTER UPDATE ON withholding
+BEGIN INSERT INTO notice VALUES ('export', new.scene_id); END;
+CREATE TRIGGER scene_imagery_added AFTER INSERT ON scene_imagery
+BEGIN INSERT INTO notice VALUES ('export', new.scene_id); END;
+CREATE TRIGGER scene_imagery_removed AFTER DELETE ON scene_imagery
+BEGIN INSERT INTO notice VALUES ('export', old.scene_id); END;
+CREATE TRIGGER crop_gap_added AFTER INSERT ON crop_gap
+BEGIN INSERT INTO notice VALUES ('crop', new.scene_id); END;
+CREATE TRIGGER assignment_added AFTER INSERT ON assignment
+BEGIN INSERT INTO notice VALUES ('split', new.scene_id); END;
+CREATE TRIGGER scene_split_added AFTER INSERT ON scene_split
+BEGIN INSERT INTO notice VALUES ('export', new.scene_id); END;
+CREATE TRIGGER scene_split_removed AFTER DELETE ON scene_split
+BEGIN INSERT INTO notice VALUES ('export', old.scene_id); END;
 CREATE VIEW withheld AS
 SELECT scene_id, reason, detail
 FROM withholding AS w JOIN located USING (scene_id)
