@@ -1,6 +1,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir)/src $(DEPS_CFLAGS)
-# Fused multiply-adds would make poses and splits depend on the processor.
-AM_CFLAGS = -std=c11 -ffp-contract=off
+# Fused multiply-adds would make poses and splits depend on the processor. The other flag lets loops ask to be
+# vectorised, and needs no library.
+AM_CFLAGS = -std=c11 -ffp-contract=off -fopenmp-simd
 STRICT_CFLAGS = $(AM_CFLAGS) -Wall -Wextra -Wconversion -Wshadow -Wmissing-prototypes $(WERROR)
 LDADD = libgooseprep.a $(DEPS_LIBS)
 ARFLAGS = cr
@@ -31,10 +32,11 @@ libgooseprep_a_SOURCES = \
   src/base/classes.c src/base/classes.h src/base/context.c src/base/context.h src/base/digest.c src/base/digest.h \
   src/base/error.c src/base/error.h src/base/file.c src/base/file.h src/base/fix.h src/base/gdal.c src/base/gdal.h \
   src/base/gps-time.c src/base/gps-time.h src/base/ground.h src/base/image-codecs.h src/base/image-jpeg.c \
-  src/base/image-png.c src/base/image-tiff.c src/base/image.c src/base/image.h src/base/json.c src/base/json.h \
-  src/base/modality.h src/base/parallel.c src/base/parallel.h src/base/resource.c src/base/resource.h src/base/scene.c \
-  src/base/scene.h src/base/split-terms.c src/base/split-terms.h src/base/spool.c src/base/spool.h src/base/text.c \
-  src/base/text.h src/base/utc.c src/base/utc.h src/base/versions.c src/base/versions.h \
+  src/base/image-png.c src/base/image-tiff.c src/base/image.c src/base/image.h src/base/jpeg-encoder.h src/base/json.c \
+  src/base/json.h src/base/modality.h src/base/parallel.c src/base/parallel.h src/base/planes-jpeg.c src/base/planes.c \
+  src/base/planes.h src/base/resource.c src/base/resource.h src/base/scene.c src/base/scene.h src/base/split-terms.c \
+  src/base/split-terms.h src/base/spool.c src/base/spool.h src/base/text.c src/base/text.h src/base/utc.c \
+  src/base/utc.h src/base/versions.c src/base/versions.h \
   src/formats/boxes.c src/formats/boxes.h src/formats/calendar.c src/formats/calendar.h src/formats/column-name.c \
   src/formats/column-name.h src/formats/format.c src/formats/format.h src/formats/goose-labels.c \
   src/formats/goose-labels.h src/formats/gpx.c src/formats/gunzip.c src/formats/gunzip.h src/formats/input.c \
@@ -148,7 +150,7 @@ check_PROGRAMS = $(unit_tests) tests/fuzz/replay
 TESTS = $(unit_tests)
 unit_tests = \
   tests/unit/test-gps-time tests/unit/test-image tests/unit/test-nearest tests/unit/test-number \
-  tests/unit/test-overlap tests/unit/test-text
+  tests/unit/test-overlap tests/unit/test-planes tests/unit/test-text
 
 tests_fuzz_replay_SOURCES = tests/fuzz/replay.c tests/fuzz/targets.c tests/fuzz/targets.h
 

@@ -1,17 +1,14 @@
 #include "base/error.h"
 #include "base/image-codecs.h"
+#include "base/jpeg-encoder.h"
 
 #include <setjmp.h>
-#include <stdio.h>
 #include <string.h>
-
-#include <jpeglib.h>
 
 #include <jerror.h>
 
 enum
 {
-  ROWS_AT_ONCE = 16, /* a row of 4:2:0 blocks */
   FIRST_FILE_BYTES = 1 << 20,
   MAX_SCANS = 500, /* encoders write about ten, and each one costs a pass over the whole picture */
 };
@@ -86,43 +83,65 @@ sink_finish (j_compress_ptr encoder)
   g_byte_array_set_size (sink->file, sink->file->len - (guint)sink->manager.free_in_buffer);
 }
 
+void
+encoder_start (j_compress_ptr encoder, gsize width, gsize height, J_COLOR_SPACE colours, int quality)
+{
+  encoder->image_width = (JDIMENSION)width;
+  encoder->image_height = (JDIMENSION)height;
+  encoder->input_components = colours == JCS_GRAYSCALE ? IMAGE_GREY : IMAGE_RGB;
+  encoder->in_color_space = colours;
+  jpeg_set_defaults (encoder);
+  jpeg_set_quality (encoder, quality, TRUE);
+  encoder->raw_data_in = colours == JCS_YCbCr;
+  jpeg_start_compress (encoder, TRUE);
+}
+
 static gboolean
-compress (j_compress_ptr encoder, Sink *sink, const Image *image, int quality)
+write_image (j_compress_ptr encoder, gconstpointer picture, int quality, GError **error G_GNUC_UNUSED)
+{
+  const Image *image = picture;
+  encoder_start (encoder, image->width, image->height, image->channels == IMAGE_GREY ? JCS_GRAYSCALE : JCS_RGB,
+                 quality);
+  while (encoder->next_scanline < image->height)
+    {
+      JSAMPROW rows[MCU_PX];
+      guint count = MIN (MCU_PX, image->height - encoder->next_scanline);
+      for (guint i = 0; i < count; i++)
+        rows[i] = image_pixel (image, 0, encoder->next_scanline + i);
+      jpeg_write_scanlines (encoder, rows, count);
+    }
+  return TRUE;
+}
+
+static gboolean
+compress (j_compress_ptr encoder, Sink *sink, WriteFunc write_picture, gconstpointer picture, int quality)
 {
   if (setjmp (((Trap *)encoder->err)->jump))
     return FALSE;
   jpeg_create_compress (encoder);
   encoder->dest = &sink->manager;
-  encoder->image_width = image->width;
-  encoder->image_height = image->height;
-  encoder->input_components = (int)image->channels;
-  encoder->in_color_space = image->channels == IMAGE_GREY ? JCS_GRAYSCALE : JCS_RGB;
-  jpeg_set_defaults (encoder);
-  jpeg_set_quality (encoder, quality, TRUE);
-
-  jpeg_start_compress (encoder, TRUE);
-  while (encoder->next_scanline < image->height)
-    {
-      JSAMPROW rows[ROWS_AT_ONCE];
-      guint count = MIN (ROWS_AT_ONCE, image->height - encoder->next_scanline);
-      for (guint i = 0; i < count; i++)
-        rows[i] = image_pixel (image, 0, encoder->next_scanline + i);
-      jpeg_write_scanlines (encoder, rows, count);
-    }
+  if (!write_picture (encoder, picture, quality, ((Trap *)encoder->err)->error))
+    return FALSE;
   jpeg_finish_compress (encoder);
   return TRUE;
 }
 
 gboolean
-image_encode_jpeg (const Image *image, int quality, GByteArray *file, GError **error)
+encoder_run (WriteFunc write_picture, gconstpointer picture, int quality, GByteArray *file, GError **error)
 {
   Trap trap;
   Sink sink
       = { { .init_destination = sink_start, .empty_output_buffer = sink_grow, .term_destination = sink_finish }, file };
   struct jpeg_compress_struct encoder = { .err = trap_set (&trap, error) };
-  gboolean done = compress (&encoder, &sink, image, quality);
+  gboolean done = compress (&encoder, &sink, write_picture, picture, quality);
   jpeg_destroy_compress (&encoder);
   return done;
+}
+
+gboolean
+image_encode_jpeg (const Image *image, int quality, GByteArray *file, GError **error)
+{
+  return encoder_run (write_image, image, quality, file, error);
 }
 
 static void

@@ -104,7 +104,7 @@ read_cover (GDALDatasetH dataset, const Bands *bands, int x, int y, const Patch 
   GDALRasterBandH mask
       = bands->mask == MASK_ALPHA ? GDALGetRasterBand (dataset, bands->alpha) : GDALGetMaskBand (first);
   if (GDALRasterIO (mask, GF_Read, x, y, width, height, patch->cover, width, height, GDT_Byte, 0,
-                    (int)patch->cover_stride)
+                    (int)patch->pixels.stride)
       != CE_None)
     return FALSE;
   guint8 least = bands->mask == MASK_ALPHA ? HALF_OPAQUE : 1;
@@ -127,9 +127,10 @@ gboolean
 bands_read (GDALDatasetH dataset, const Bands *bands, int x, int y, const Patch *patch, GError **error)
 {
   int width = (int)patch->rect.width, height = (int)patch->rect.height;
+  guint8 *const *channels = patch->pixels.channels;
   CPLErrorReset ();
-  if (GDALDatasetRasterIO (dataset, GF_Read, x, y, width, height, patch->image.pixels, width, height, GDT_Byte,
-                           IMAGE_RGB, (int *)bands->rgb, IMAGE_RGB, (int)patch->image.stride, 1)
+  if (GDALDatasetRasterIO (dataset, GF_Read, x, y, width, height, channels[0], width, height, GDT_Byte, IMAGE_RGB,
+                           (int *)bands->rgb, 1, (int)patch->pixels.stride, (int)(channels[1] - channels[0]))
           != CE_None
       || warned_of_damage () || !read_cover (dataset, bands, x, y, patch))
     return fail_gdal (error, "it is damaged at column %d, row %d", x, y);

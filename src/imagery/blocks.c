@@ -42,7 +42,7 @@ static gsize
 block_bytes (const Block *block)
 {
   const Patch *patch = &block->patch;
-  return patch->image.height * (patch->image.stride + (patch->cover ? patch->cover_stride : 0));
+  return patch->pixels.height * patch->pixels.stride * (patch->cover ? IMAGE_RGB + 1 : IMAGE_RGB);
 }
 
 BlockCache *
@@ -79,7 +79,7 @@ acquire (BlockCache *cache, const Block *wanted, gboolean wait)
 {
   g_autoptr (GMutexLocker) locked = g_mutex_locker_new (&cache->lock);
   Block *block;
-  while ((block = g_hash_table_lookup (cache->blocks, wanted)) && !block->patch.image.pixels)
+  while ((block = g_hash_table_lookup (cache->blocks, wanted)) && !block->patch.pixels.channels[0])
     {
       if (!wait)
         return NULL;
@@ -117,7 +117,8 @@ make (BlockCache *cache, const BlockSource *source, Block *block, GError **error
 {
   Patch patch = patch_new (block->patch.rect);
   gboolean made = source->make (&patch, source->data, error);
-  if (made && patch_is_whole (&patch))
+  CoverRange covers = made ? patch_cover_range (&patch) : (CoverRange){ 0 };
+  if (covers.lowest == COVER_IMAGERY && covers.highest == COVER_IMAGERY)
     g_clear_pointer (&patch.cover, g_free);
 
   g_autoptr (GMutexLocker) locked = g_mutex_locker_new (&cache->lock);
@@ -162,7 +163,7 @@ block_cache_read (BlockCache *cache, const BlockSource *source, const Patch *pat
           g_array_append_val (places, place);
           continue;
         }
-      if (!block->patch.image.pixels && !make (cache, source, block, error))
+      if (!block->patch.pixels.channels[0] && !make (cache, source, block, error))
         return FALSE;
       patch_copy (patch, &block->patch);
       release (cache, block);

@@ -11,21 +11,23 @@ typedef struct CropFormat
 {
   const char *name, *extension;
   gboolean lossy;
-  gboolean (*encode) (const CropEncoder *encoder, const Image *image, Window window, GByteArray *file, GError **error);
+  gboolean (*encode) (const CropEncoder *encoder, const Stripes *stripes, Window window, GByteArray *file,
+                      GError **error);
 } CropFormat;
 
 static gboolean
-encode_jpeg (const CropEncoder *encoder, const Image *image, Window window G_GNUC_UNUSED, GByteArray *file,
+encode_jpeg (const CropEncoder *encoder, const Stripes *stripes, Window window G_GNUC_UNUSED, GByteArray *file,
              GError **error)
 {
-  return image_encode_jpeg (image, encoder->quality, file, error);
+  return stripes_encode_jpeg (stripes, encoder->quality, file, error);
 }
 
 static gboolean
-encode_png (const CropEncoder *encoder G_GNUC_UNUSED, const Image *image, Window window G_GNUC_UNUSED, GByteArray *file,
-            GError **error)
+encode_png (const CropEncoder *encoder G_GNUC_UNUSED, const Stripes *stripes, Window window G_GNUC_UNUSED,
+            GByteArray *file, GError **error)
 {
-  return image_encode_png (image, file, error);
+  g_auto (Image) image = { 0 };
+  return stripes_join (stripes, &image, error) && image_encode_png (&image, file, error);
 }
 
 /* To the micrometre, since 3459641 * 0.2 is not the double nearest to 691928.2. */
@@ -52,11 +54,14 @@ write_geotiff (const CropEncoder *encoder, const Image *image, Window window, co
 }
 
 static gboolean
-encode_geotiff (const CropEncoder *encoder, const Image *image, Window window, GByteArray *file, GError **error)
+encode_geotiff (const CropEncoder *encoder, const Stripes *stripes, Window window, GByteArray *file, GError **error)
 {
+  g_auto (Image) image = { 0 };
+  if (!stripes_join (stripes, &image, error))
+    return FALSE;
   g_autofree char *path = g_strdup_printf ("/vsimem/crop-%p.tif", (void *)file);
   CPLErrorReset ();
-  gboolean written = write_geotiff (encoder, image, window, path) && CPLGetLastErrorType () < CE_Failure;
+  gboolean written = write_geotiff (encoder, &image, window, path) && CPLGetLastErrorType () < CE_Failure;
   vsi_l_offset size = 0;
   const GByte *bytes = VSIGetMemFileBuffer (path, &size, FALSE);
   if (written)
@@ -102,7 +107,8 @@ CropEncoder *
 crop_encoder_new (const Settings *settings, GError **error)
 {
   gdal_prepare ();
-  CropEncoder encoder = { format_of (settings), (int)settings->crop_quality, settings->crop_gsd_m, NULL };
+  CropEncoder encoder = { format_of (settings), format_of (settings)->encode == encode_jpeg,
+                          (int)settings->crop_quality, settings->crop_gsd_m, NULL };
   OGRSpatialReferenceH crs = OSRNewSpatialReference (NULL);
   if (OSRSetFromUserInput (crs, settings->crs) != OGRERR_NONE
       || OSRExportToWktEx (crs, &encoder.crs_wkt, (const char *[]){ "FORMAT=WKT2", NULL }) != OGRERR_NONE)
@@ -122,7 +128,7 @@ crop_encoder_free (CropEncoder *encoder)
 }
 
 gboolean
-crop_encode (const CropEncoder *encoder, const Image *image, Window window, GByteArray *file, GError **error)
+crop_encode (const CropEncoder *encoder, const Stripes *stripes, Window window, GByteArray *file, GError **error)
 {
-  return encoder->format->encode (encoder, image, window, file, error);
+  return encoder->format->encode (encoder, stripes, window, file, error);
 }

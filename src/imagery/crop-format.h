@@ -1,7 +1,7 @@
 /* A crop as a file: JPEG, PNG or GeoTIFF. */
 #pragma once
 
-#include "base/image.h"
+#include "base/planes.h"
 #include "geo/window.h"
 #include "manifest/settings.h"
 
@@ -17,6 +17,7 @@ void crop_format_add_to_digest (const Settings *settings, Digest *digest);
 typedef struct
 {
   const struct CropFormat *format;
+  gboolean takes_ycbcr; /* rather than RGB */
   int quality;
   double gsd_m;
   char *crs_wkt;
@@ -25,5 +26,6 @@ typedef struct
 CropEncoder *crop_encoder_new (const Settings *settings, GError **error);
 void crop_encoder_free (CropEncoder *encoder);
 
-/* Replaces the content of `file`. Any thread may call this. */
-gboolean crop_encode (const CropEncoder *encoder, const Image *image, Window window, GByteArray *file, GError **error);
+/* Replaces the content of `file`. Any thread may call this. It fails as soon as the stripes do. */
+gboolean crop_encode (const CropEncoder *encoder, const Stripes *stripes, Window window, GByteArray *file,
+                      GError **error);

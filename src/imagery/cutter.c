@@ -9,8 +9,9 @@
 enum
 {
   WORKSPACE_BYTES = 400 << 20, /* of all threads together */
-  BYTES_A_PIXEL = 8,           /* of one crop: its colours, its cover and its file */
+  BYTES_A_PIXEL = 8,           /* of one crop: its colours and its file */
   MIN_THREAD_BYTES = 4 << 20,
+  STRIPE_ROWS = 64,
 };
 
 struct Cutter
@@ -38,15 +39,15 @@ cut_free (Cut *cut)
 }
 
 static char *
-describe_gap (const Patch *crop)
+describe_gap (const Lacks *lacks, gint64 size_px)
 {
   static const char *const causes[COVER_IMAGERY] = {
     [COVER_NO_TILE] = "beyond the tiles", [COVER_UNWRITTEN] = "in a part of a tile that holds no pixels",
     [COVER_MASKED] = "masked out",        [COVER_NODATA] = "nodata",
     [COVER_BLACK_FILL] = "black fill",    [COVER_WHITE_FILL] = "white fill",
   };
-  Cover lack = patch_main_lack (crop);
-  double percent = 100.0 * (double)patch_count (crop, lack) / (double)(crop->rect.width * crop->rect.height);
+  Cover lack = lacks_main_cause (lacks);
+  double percent = 100.0 * (double)lacks->pixels[lack] / (double)(size_px * size_px);
   return g_strdup_printf ("%.0f %% of the crop is %s", ceil (percent), causes[lack]);
 }
 
@@ -61,32 +62,68 @@ take_offer (Cutter *cutter, Cut *cut)
   return cut->took_offer;
 }
 
-static gboolean
-make (Cutter *cutter, Cut *cut, Patch *crop, GByteArray *file)
+/* A crop as it is being read. */
+typedef struct
 {
-  crop->rect.x = cut->window.left;
-  crop->rect.y = -cut->window.top;
-  if (!mosaic_read (cutter->mosaic, cut->tiles, crop, &cut->error))
-    return FALSE;
-  if (!patch_is_whole (crop))
-    {
-      cut->gap = describe_gap (crop);
-      return TRUE;
-    }
-  return crop_encode (cutter->encoder, &crop->image, cut->window, file, &cut->error)
-         && spool_bytes (cutter->spool, file->data, file->len, &cut->file, &cut->error);
+  Mosaic *mosaic;
+  const GPtrArray *tiles;
+  Rect rest;
+  const Patch *room;
+  Patch stripe;
+  Lacks lacks;
+} Reading;
+
+static gboolean
+read_stripe (Reading *reading, GError **error)
+{
+  Rect rect = reading->rest;
+  rect.height = MIN (rect.height, STRIPE_ROWS);
+  reading->rest.y += rect.height;
+  reading->rest.height -= rect.height;
+  reading->stripe = *reading->room;
+  reading->stripe.rect = rect;
+  reading->stripe.pixels.height = (gsize)rect.height;
+  return mosaic_read (reading->mosaic, reading->tiles, &reading->stripe, error);
+}
+
+/* At a gap it ends the work without an error, and measures what lacks in the rest of the crop. */
+static const Planes *
+next_stripe (gpointer data, GError **error)
+{
+  Reading *reading = data;
+  if (!read_stripe (reading, error))
+    return NULL;
+  if (patch_is_whole (&reading->stripe))
+    return &reading->stripe.pixels;
+  do
+    patch_count_lacks (&reading->stripe, &reading->lacks);
+  while (!rect_is_empty (reading->rest) && read_stripe (reading, error));
+  return NULL;
+}
+
+static void
+make (Cutter *cutter, Cut *cut, const Patch *room, GByteArray *file)
+{
+  gint64 size_px = cutter->size_px;
+  Reading reading
+      = { cutter->mosaic, cut->tiles, { cut->window.left, -cut->window.top, size_px, size_px }, .room = room };
+  const Stripes stripes = { (gsize)size_px, (gsize)size_px, next_stripe, &reading };
+  if (crop_encode (cutter->encoder, &stripes, cut->window, file, &cut->error))
+    spool_bytes (cutter->spool, file->data, file->len, &cut->file, &cut->error);
+  else if (!cut->error)
+    cut->gap = describe_gap (&reading.lacks, size_px);
 }
 
 static gpointer
 work (gpointer data)
 {
   Cutter *cutter = data;
-  g_auto (Patch) crop = patch_new ((Rect){ 0, 0, cutter->size_px, cutter->size_px });
+  g_auto (Patch) room = patch_new ((Rect){ 0, 0, cutter->size_px, STRIPE_ROWS });
   g_autoptr (GByteArray) file = g_byte_array_new ();
   for (gpointer cut; (cut = g_async_queue_pop (cutter->waiting)) != cutter;)
     {
       if (!take_offer (cutter, cut))
-        make (cutter, cut, &crop, file);
+        make (cutter, cut, &room, file);
       g_async_queue_push (cutter->finished, cut);
     }
   return NULL;
@@ -105,7 +142,8 @@ cutter_new (const Settings *settings, Spool *spool, guint threads, GError **erro
   *cutter = (Cutter){ .encoder = encoder,
                       .size_px = settings->crop_size_px,
                       .spool = spool,
-                      .mosaic = mosaic_new (encoder->crs_wkt, settings->crop_gsd_m, settings->crop_size_px, threads),
+                      .mosaic = mosaic_new (encoder->crs_wkt, settings->crop_gsd_m, settings->crop_size_px,
+                                            encoder->takes_ycbcr, threads),
                       .tiles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify)tile_free),
                       .waiting = g_async_queue_new_full ((GDestroyNotify)cut_free),
                       .finished = g_async_queue_new_full ((GDestroyNotify)cut_free),

@@ -1,10 +1,8 @@
 #include "imagery/fill.h"
 
-#include <string.h>
-
 enum
 {
-  TOLERANCE = 1,      /* of black and white, which is what a JPEG leaves of a flat colour */
+  TOLERANCE = 1,      /* of black and white: the last bit, which a JPEG may change in a flat colour */
   ROOF_SIDE_M = 50,   /* of the largest square that may be all glare or shadow */
   MIN_SIDE_PX = 64,   /* bounds for that side in coarse imagery, */
   MAX_SIDE_PX = 1024, /* and in fine */
@@ -41,17 +39,37 @@ typedef struct
   gboolean in_corner, is_fill;
 } Search;
 
-/* The kind of fill that has this colour, or COVER_IMAGERY. */
-static inline Cover
-kind_of (const FillRaster *raster, const guint8 *rgb)
+void
+fill_note_colours (const Patch *patch, const guint8 *nodata)
 {
-  if (raster->has_nodata && memcmp (rgb, raster->nodata, IMAGE_RGB) == 0)
-    return COVER_NODATA;
-  if (MAX (rgb[0], MAX (rgb[1], rgb[2])) <= TOLERANCE)
-    return COVER_BLACK_FILL;
-  if (MIN (rgb[0], MIN (rgb[1], rgb[2])) >= 255 - TOLERANCE)
-    return COVER_WHITE_FILL;
-  return COVER_IMAGERY;
+  const guint8 *colour = nodata ? nodata : (const guint8[IMAGE_RGB]){ 0 };
+  guint8 nodata_red = colour[0], nodata_green = colour[1], nodata_blue = colour[2];
+  guint8 if_nodata = nodata ? COVER_LIKE_NODATA : COVER_LIKE_BLACK_FILL;
+  gsize width = patch->pixels.width;
+  for (gsize y = 0; y < patch->pixels.height; y++)
+    {
+      const guint8 *reds = planes_row (&patch->pixels, 0, y), *greens = planes_row (&patch->pixels, 1, y),
+                   *blues = planes_row (&patch->pixels, 2, y);
+      guint8 *covers = patch_cover (patch, patch->rect.x, patch->rect.y + (gint64)y);
+#pragma omp simd
+      for (gsize x = 0; x < width; x++)
+        {
+          guint8 red = reds[x], green = greens[x], blue = blues[x], cover = covers[x];
+          guint8 any = red | green | blue, all = red & green & blue;
+          guint8 off_nodata = (guint8)((red ^ nodata_red) | (green ^ nodata_green) | (blue ^ nodata_blue));
+          guint8 noted = any <= TOLERANCE ? COVER_LIKE_BLACK_FILL : COVER_IMAGERY;
+          noted = all >= 255 - TOLERANCE ? COVER_LIKE_WHITE_FILL : noted;
+          noted = off_nodata == 0 ? if_nodata : noted;
+          covers[x] = cover == COVER_IMAGERY ? noted : cover;
+        }
+    }
+}
+
+/* The kind of fill that a pixel with this cover has the colour of, or COVER_IMAGERY. */
+static inline Cover
+kind_of (Cover cover)
+{
+  return cover > COVER_IMAGERY ? cover - COVER_LIKE_NODATA + COVER_NODATA : COVER_IMAGERY;
 }
 
 static void
@@ -114,7 +132,7 @@ visit (Search *search, Point point, GError **error)
     search->edge_px++;
   else if (cover == search->kind)
     search->is_fill = TRUE;
-  else if (!*seen && kind_of (search->raster, patch_pixel (patch, point.x, point.y)) == search->kind)
+  else if (!*seen && kind_of (cover) == search->kind)
     {
       *seen = TRUE;
       g_array_append_val (search->points, point);
@@ -183,11 +201,11 @@ static inline gboolean
 try_seed (Search *search, Point seed, GError **error)
 {
   const Patch *patch = search->patch;
-  Cover kind = kind_of (search->raster, patch_pixel (patch, seed.x, seed.y));
-  if (kind == COVER_IMAGERY || *patch_cover (patch, seed.x, seed.y) != COVER_IMAGERY)
+  Cover kind = kind_of (*patch_cover (patch, seed.x, seed.y));
+  if (kind == COVER_IMAGERY)
     return TRUE;
   if (!search->seen)
-    search->seen = g_malloc0_n (patch->image.width, patch->image.height);
+    search->seen = g_malloc0_n (patch->pixels.width, patch->pixels.height);
   return *seen_in_patch (search, seed) || follow (search, seed, kind, error);
 }
 

@@ -7,17 +7,19 @@
 
 #include "imagery/patch.h"
 
+/* For a patch in RGB: notes in its cover which pixels have the colour of fill. `nodata` may be NULL. */
+void fill_note_colours (const Patch *patch, const guint8 *nodata);
+
 typedef struct
 {
   Rect extent;
   double pixel_m;
   gboolean has_nodata;
-  guint8 nodata[IMAGE_RGB];
 
   /* An area is followed beyond the patch, so that the verdict on it does not depend on who asks. */
   gboolean (*read) (const Patch *patch, gpointer data, GError **error);
   gpointer data;
 } FillRaster;
 
-/* Changes the cover of the fill in `patch`, which has been read from the raster. */
+/* Changes the cover of the fill in `patch`, which has been read from the raster, with the colours noted. */
 gboolean fill_mark (const FillRaster *raster, const Patch *patch, GError **error);

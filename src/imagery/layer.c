@@ -42,6 +42,7 @@ struct LayerStore
 {
   BlockCache *cache;
   double gsd_m;
+  gboolean in_ycbcr;
   guint max_idle;
   GMutex lock;
   GHashTable *layers;
@@ -125,6 +126,9 @@ decode_block (const Patch *block, gpointer data, GError **error)
     }
   if (layer->reads_whole_blocks)
     GDALFlushCache (reader->dataset);
+  fill_note_colours (block, layer->bands.has_nodata ? layer->bands.nodata : NULL);
+  if (layer->store->in_ycbcr && !layer->needs_warp)
+    planes_convert_to_ycbcr (&block->pixels);
   return TRUE;
 }
 
@@ -203,11 +207,12 @@ layer_free (gpointer data)
 }
 
 LayerStore *
-layer_store_new (BlockCache *cache, double gsd_m, guint threads)
+layer_store_new (BlockCache *cache, double gsd_m, gboolean in_ycbcr, guint threads)
 {
   LayerStore *store = g_new (LayerStore, 1);
   *store = (LayerStore){ .cache = cache,
                          .gsd_m = gsd_m,
+                         .in_ycbcr = in_ycbcr,
                          .max_idle = MIN (4 * threads + SPARE_READERS, MAX_IDLE_READERS),
                          .layers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, layer_free) };
   g_mutex_init (&store->lock);
@@ -271,11 +276,9 @@ layer_holds (const Layer *layer, Rect rect)
 gboolean
 layer_read (Layer *layer, const Patch *patch, GError **error)
 {
-  const Bands *bands = &layer->bands;
   const FillRaster raster = { .extent = layer->blocks.extent,
                               .pixel_m = layer->grid.pixel_m,
-                              .has_nodata = bands->has_nodata,
-                              .nodata = { bands->nodata[0], bands->nodata[1], bands->nodata[2] },
+                              .has_nodata = layer->bands.has_nodata,
                               .read = read_with_fill,
                               .data = layer };
   return read_with_fill (patch, layer, error) && fill_mark (&raster, patch, error);
@@ -288,9 +291,10 @@ layer_paint (Layer *layer, const Patch *patch, GError **error)
   if (rect_is_empty (rect))
     return TRUE;
   Patch part = patch_part (patch, rect);
-  if (patch_count (&part, COVER_IMAGERY) == 0)
+  CoverRange covers = patch_cover_range (&part);
+  if (covers.highest < COVER_IMAGERY)
     return layer_read (layer, &part, error);
-  if (patch_is_whole (&part))
+  if (covers.lowest >= COVER_IMAGERY)
     return TRUE;
 
   g_auto (Patch) own = patch_new (rect);

@@ -9,7 +9,8 @@
 typedef struct LayerStore LayerStore;
 typedef struct Layer Layer;
 
-LayerStore *layer_store_new (BlockCache *cache, double gsd_m, guint threads);
+/* With `in_ycbcr`, the layers on the crops' grid give YCbCr. All others give RGB. */
+LayerStore *layer_store_new (BlockCache *cache, double gsd_m, gboolean in_ycbcr, guint threads);
 void layer_store_free (LayerStore *store);
 
 /* Opens the tile when it is first asked for. The layer lasts as long as the store, and does not need the tile to. */

@@ -17,19 +17,21 @@ static const gint64 WORLD_RADIUS_PX = (gint64)1 << 50;
 struct Mosaic
 {
   double gsd_m;
+  gboolean in_ycbcr;
   BlockCache *cache;
   LayerStore *store;
   Warper *warper;
 };
 
 Mosaic *
-mosaic_new (const char *crs_wkt, double gsd_m, gint64 crop_size_px, guint threads)
+mosaic_new (const char *crs_wkt, double gsd_m, gint64 crop_size_px, gboolean in_ycbcr, guint threads)
 {
   gdal_prepare ();
   GDALSetCacheMax64 (GDAL_CACHE_BYTES);
   gint64 cache_bytes = (CACHED_CROPS + threads) * crop_size_px * crop_size_px * IMAGE_RGB;
   BlockCache *cache = block_cache_new ((gsize)CLAMP (cache_bytes, MIN_CACHE_BYTES, MAX_CACHE_BYTES));
-  Mosaic mosaic = { gsd_m, cache, layer_store_new (cache, gsd_m, threads), warper_new (crs_wkt, gsd_m) };
+  Mosaic mosaic
+      = { gsd_m, in_ycbcr, cache, layer_store_new (cache, gsd_m, in_ycbcr, threads), warper_new (crs_wkt, gsd_m) };
   return g_memdup2 (&mosaic, sizeof mosaic);
 }
 
@@ -130,6 +132,8 @@ make_warped_block (const Patch *block, gpointer data, GError **error)
       WarpSource source = { layer_grid (stack.layers[0]), read_stack, &stack };
       if (!(source.grid ? warp (request->mosaic->warper, &source, &offer, error) : read_stack (&offer, &stack, error)))
         return FALSE;
+      if (source.grid && request->mosaic->in_ycbcr)
+        planes_convert_to_ycbcr (&offer.pixels);
       patch_fill_gaps (block, &offer);
     }
   return TRUE;

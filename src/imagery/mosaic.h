@@ -9,7 +9,8 @@
 
 typedef struct Mosaic Mosaic;
 
-Mosaic *mosaic_new (const char *crs_wkt, double gsd_m, gint64 crop_size_px, guint threads);
+/* Its pixels are RGB, unless `in_ycbcr`. */
+Mosaic *mosaic_new (const char *crs_wkt, double gsd_m, gint64 crop_size_px, gboolean in_ycbcr, guint threads);
 void mosaic_free (Mosaic *mosaic);
 
 /* Fills `patch` from `tiles`, the const Tile * under it. Each pixel comes from the first that has imagery for it. */

@@ -12,76 +12,99 @@ rect_intersect (Rect a, Rect b)
 Patch
 patch_new (Rect rect)
 {
-  return (Patch){ rect, image_new ((guint)rect.width, (guint)rect.height, IMAGE_RGB),
-                  g_malloc_n ((gsize)rect.width, (gsize)rect.height), (gsize)rect.width };
+  gsize width = (gsize)rect.width, height = (gsize)rect.height;
+  return (Patch){ rect, planes_new (width, height), g_malloc_n (width, height) };
 }
 
 void
 patch_clear (Patch *patch)
 {
-  image_clear (&patch->image);
+  planes_clear (&patch->pixels);
   g_clear_pointer (&patch->cover, g_free);
 }
 
 Patch
 patch_part (const Patch *patch, Rect rect)
 {
-  Image image
-      = { patch_pixel (patch, rect.x, rect.y), (guint)rect.width, (guint)rect.height, IMAGE_RGB, patch->image.stride };
-  return (Patch){ rect, image, patch->cover ? patch_cover (patch, rect.x, rect.y) : NULL, patch->cover_stride };
+  gsize offset = patch_offset (patch, rect.x, rect.y);
+  guint8 *const *channels = patch->pixels.channels;
+  Planes pixels = { { channels[0] + offset, channels[1] + offset, channels[2] + offset },
+                    (gsize)rect.width,
+                    (gsize)rect.height,
+                    patch->pixels.stride };
+  return (Patch){ rect, pixels, patch->cover ? patch->cover + offset : NULL };
 }
 
 static guint8 *
 cover_row (const Patch *patch, gsize row)
 {
-  return patch->cover + row * patch->cover_stride;
+  return patch->cover + row * patch->pixels.stride;
 }
 
 void
 patch_set_cover (const Patch *patch, Cover cover)
 {
-  for (gsize row = 0; row < patch->image.height; row++)
-    memset (cover_row (patch, row), (int)cover, patch->image.width);
+  for (gsize row = 0; row < patch->pixels.height; row++)
+    memset (cover_row (patch, row), (int)cover, patch->pixels.width);
 }
 
-gsize
-patch_count (const Patch *patch, Cover cover)
+/* Nearly every row is of one kind, which memcmp sees many times faster than a loop. */
+static gboolean
+is_uniform (const guint8 *covers, gsize width)
 {
-  gsize count = 0, width = patch->image.width;
-  for (gsize row = 0; row < patch->image.height; row++)
+  return memcmp (covers, covers + 1, width - 1) == 0;
+}
+
+void
+patch_count_lacks (const Patch *patch, Lacks *sum)
+{
+  gsize width = patch->pixels.width;
+  for (gsize row = 0; row < patch->pixels.height; row++)
     {
-      /* Nearly every row is of one kind, which memcmp sees many times faster than the loop. */
       const guint8 *covers = cover_row (patch, row);
-      if (memcmp (covers, covers + 1, width - 1) == 0)
-        count += covers[0] == cover ? width : 0;
-      else
-        for (gsize x = 0; x < width; x++)
-          count += covers[x] == cover;
+      for (gsize x = 0, step = is_uniform (covers, width) ? width : 1; x < width; x += step)
+        if (covers[x] < COVER_IMAGERY)
+          sum->pixels[covers[x]] += step;
     }
-  return count;
-}
-
-gboolean
-patch_is_whole (const Patch *patch)
-{
-  return patch_count (patch, COVER_IMAGERY) == (gsize)patch->image.width * patch->image.height;
 }
 
 Cover
-patch_main_lack (const Patch *patch)
+lacks_main_cause (const Lacks *lacks)
 {
-  Cover main_lack = COVER_IMAGERY;
+  Cover cause = lacks->pixels[COVER_NO_TILE] > 0 ? COVER_NO_TILE : COVER_IMAGERY;
   gsize most = 0;
   for (Cover lack = COVER_NO_TILE + 1; lack < COVER_IMAGERY; lack++)
+    if (lacks->pixels[lack] > most)
+      {
+        most = lacks->pixels[lack];
+        cause = lack;
+      }
+  return cause;
+}
+
+CoverRange
+patch_cover_range (const Patch *patch)
+{
+  guint8 lowest = G_MAXUINT8, highest = 0;
+  for (gsize row = 0; row < patch->pixels.height; row++)
     {
-      gsize count = patch_count (patch, lack);
-      if (count > most)
+      const guint8 *covers = cover_row (patch, row);
+      gsize count = is_uniform (covers, patch->pixels.width) ? 1 : patch->pixels.width;
+#pragma omp simd reduction(min : lowest) reduction(max : highest)
+      for (gsize x = 0; x < count; x++)
         {
-          most = count;
-          main_lack = lack;
+          lowest = MIN (lowest, covers[x]);
+          highest = MAX (highest, covers[x]);
         }
     }
-  return most == 0 && patch_count (patch, COVER_NO_TILE) > 0 ? COVER_NO_TILE : main_lack;
+  return (CoverRange){ lowest, highest };
+}
+
+static void
+copy_plane (const Patch *to, guint8 *target, const Patch *from, const guint8 *source)
+{
+  for (gsize row = 0; row < to->pixels.height; row++)
+    memcpy (target + row * to->pixels.stride, source + row * from->pixels.stride, to->pixels.width);
 }
 
 void
@@ -90,29 +113,28 @@ patch_copy (const Patch *to, const Patch *from)
   Rect shared = rect_intersect (to->rect, from->rect);
   if (rect_is_empty (shared))
     return;
-  gsize width = (gsize)shared.width;
-  for (gint64 y = shared.y; y < shared.y + shared.height; y++)
-    {
-      memcpy (patch_pixel (to, shared.x, y), patch_pixel (from, shared.x, y), width * IMAGE_RGB);
-      if (from->cover)
-        memcpy (patch_cover (to, shared.x, y), patch_cover (from, shared.x, y), width);
-      else
-        memset (patch_cover (to, shared.x, y), COVER_IMAGERY, width);
-    }
+  const Patch target = patch_part (to, shared), source = patch_part (from, shared);
+  for (int channel = 0; channel < IMAGE_RGB; channel++)
+    copy_plane (&target, target.pixels.channels[channel], &source, source.pixels.channels[channel]);
+  if (source.cover)
+    copy_plane (&target, target.cover, &source, source.cover);
+  else
+    patch_set_cover (&target, COVER_IMAGERY);
 }
 
 void
 patch_fill_gaps (const Patch *to, const Patch *from)
 {
-  for (gsize row = 0; row < to->image.height; row++)
+  for (gsize row = 0; row < to->pixels.height; row++)
     {
       guint8 *covers = cover_row (to, row);
       const guint8 *offered = cover_row (from, row);
-      for (gsize x = 0; x < to->image.width; x++)
-        if (offered[x] > covers[x])
+      for (gsize x = 0; x < to->pixels.width; x++)
+        if (covers[x] < COVER_IMAGERY && offered[x] > covers[x])
           {
             covers[x] = offered[x];
-            memcpy (image_pixel (&to->image, x, row), image_pixel (&from->image, x, row), IMAGE_RGB);
+            for (int channel = 0; channel < IMAGE_RGB; channel++)
+              planes_row (&to->pixels, channel, row)[x] = planes_row (&from->pixels, channel, row)[x];
           }
     }
 }

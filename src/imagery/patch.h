@@ -1,7 +1,7 @@
 /* Rectangles of pixels that know where they lie on a grid, and which of their pixels are imagery. */
 #pragma once
 
-#include "base/image.h"
+#include "base/planes.h"
 
 /* Columns run east and rows south. */
 typedef struct
@@ -34,15 +34,19 @@ typedef enum
   COVER_BLACK_FILL,
   COVER_WHITE_FILL,
   COVER_IMAGERY,
+  /* Imagery too, but in the colour of one of the three kinds of fill, and in their order. */
+  COVER_LIKE_NODATA,
+  COVER_LIKE_BLACK_FILL,
+  COVER_LIKE_WHITE_FILL,
 } Cover;
 
 /* `g_auto (Patch)` frees the memory; a part of a patch only borrows it. */
 typedef struct
 {
   Rect rect;
-  Image image;   /* RGB */
-  guint8 *cover; /* a Cover for each pixel. A patch that is only read may have NULL, for all imagery */
-  gsize cover_stride;
+  Planes pixels;
+  guint8
+      *cover; /* a Cover for each pixel, as a further plane. A patch that is only read may have NULL, for all imagery */
 } Patch;
 
 /* Neither the pixels nor the cover are initialised. */
@@ -53,27 +57,43 @@ void patch_clear (Patch *patch);
 Patch patch_part (const Patch *patch, Rect rect);
 
 /* These take the grid's coordinates, not the patch's own. */
-static inline guint8 *
-patch_pixel (const Patch *patch, gint64 x, gint64 y)
+static inline gsize
+patch_offset (const Patch *patch, gint64 x, gint64 y)
 {
-  return image_pixel (&patch->image, (gsize)(x - patch->rect.x), (gsize)(y - patch->rect.y));
+  return (gsize)(y - patch->rect.y) * patch->pixels.stride + (gsize)(x - patch->rect.x);
 }
 
 static inline guint8 *
 patch_cover (const Patch *patch, gint64 x, gint64 y)
 {
-  return patch->cover + (gsize)(y - patch->rect.y) * patch->cover_stride + (x - patch->rect.x);
+  return patch->cover + patch_offset (patch, x, y);
 }
 
 void patch_set_cover (const Patch *patch, Cover cover);
 
-/* The number of pixels that have this cover. */
-gsize patch_count (const Patch *patch, Cover cover);
+/* How many pixels have each cover that is no imagery. */
+typedef struct
+{
+  gsize pixels[COVER_IMAGERY];
+} Lacks;
 
-gboolean patch_is_whole (const Patch *patch);
+void patch_count_lacks (const Patch *patch, Lacks *sum);
 
-/* The commonest lack within the tiles, or else COVER_NO_TILE, or COVER_IMAGERY if nothing lacks. */
-Cover patch_main_lack (const Patch *patch);
+/* The commonest within the tiles, or else COVER_NO_TILE, or COVER_IMAGERY if nothing lacks. */
+Cover lacks_main_cause (const Lacks *lacks);
+
+typedef struct
+{
+  Cover lowest, highest;
+} CoverRange;
+
+CoverRange patch_cover_range (const Patch *patch);
+
+static inline gboolean
+patch_is_whole (const Patch *patch)
+{
+  return patch_cover_range (patch).lowest >= COVER_IMAGERY;
+}
 
 /* Copies all that the two share. */
 void patch_copy (const Patch *to, const Patch *from);

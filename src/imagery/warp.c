@@ -197,12 +197,12 @@ dataset_over (const Patch *patch)
 {
   GDALDatasetH dataset = GDALCreate (GDALGetDriverByName ("MEM"), "", (int)patch->rect.width, (int)patch->rect.height,
                                      0, GDT_Byte, NULL);
+  g_autofree char *stride = g_strdup_printf ("LINEOFFSET=%zu", patch->pixels.stride);
   for (int band = 0; band <= IMAGE_RGB; band++)
     {
-      gboolean colour = band < IMAGE_RGB;
-      g_autofree char *start = g_strdup_printf ("DATAPOINTER=%p", colour ? patch->image.pixels + band : patch->cover);
-      g_autofree char *stride = g_strdup_printf ("LINEOFFSET=%zu", colour ? patch->image.stride : patch->cover_stride);
-      GDALAddBand (dataset, GDT_Byte, (char *[]){ start, stride, colour ? "PIXELOFFSET=3" : "PIXELOFFSET=1", NULL });
+      g_autofree char *start
+          = g_strdup_printf ("DATAPOINTER=%p", band < IMAGE_RGB ? patch->pixels.channels[band] : patch->cover);
+      GDALAddBand (dataset, GDT_Byte, (char *[]){ start, stride, NULL });
     }
   return dataset;
 }
@@ -247,15 +247,18 @@ resample (Mapping *mapping, double scale, const Patch *source, const Patch *targ
 static gboolean
 warp_piece (Mapping *mapping, double scale, const WarpSource *source, const Patch *target, GError **error)
 {
-  g_auto (Patch) pixels = patch_new (mapping->source);
-  memset (pixels.image.pixels, 0, pixels.image.height * pixels.image.stride);
-  if (!source->read (&pixels, source->data, error))
+  g_auto (Patch) under = patch_new (mapping->source);
+  for (int channel = 0; channel < IMAGE_RGB; channel++)
+    memset (under.pixels.channels[channel], 0, under.pixels.height * under.pixels.stride);
+  if (!source->read (&under, source->data, error))
     return FALSE;
-  Cover lack = patch_main_lack (&pixels);
-  recode_cover (&pixels, COVER_IMAGERY, 255, 0);
+  Lacks lacks = { 0 };
+  patch_count_lacks (&under, &lacks);
+  Cover lack = lacks_main_cause (&lacks);
+  recode_cover (&under, COVER_IMAGERY, 255, 0);
   /* Where nothing is transparent GDAL takes another kernel, which rounds differently. This pixel is out of reach. */
-  pixels.cover[0] = 0;
-  if (!resample (mapping, scale, &pixels, target, error))
+  under.cover[0] = 0;
+  if (!resample (mapping, scale, &under, target, error))
     return FALSE;
   recode_cover (target, 1, COVER_IMAGERY, (guint8)(lack == COVER_IMAGERY ? COVER_NO_TILE : lack));
   return TRUE;

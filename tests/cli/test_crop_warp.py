@@ -1,8 +1,11 @@
 """Crops from imagery at another resolution, on another grid or in another coordinate system."""
+import io
+
 import numpy as np
 import pytest
 from ground import (GSD, SIZE, corner, crops, gaps, landscape, make_dataset, read_pixels, write_raster, write_tile)
 from osgeo import gdal
+from PIL import Image
 from pyproj import Transformer
 
 
@@ -88,6 +91,17 @@ def test_tiles_of_two_resolutions_make_one_crop(tmp_path):
     dataset = make_dataset(tmp_path, {"a": (150, 30)})
     dataset("crop")
     assert np.array_equal(read_pixels(dataset / "aerial/a.png"), landscape(150, 30, SIZE, SIZE))
+
+
+def test_a_jpeg_over_copied_and_warped_tiles_is_pillows_of_the_lossless_crop(tmp_path):
+    write_tile(tmp_path / "tiles", 0, 0, side=100)
+    write_tile(tmp_path / "tiles", 0, 0, gsd=0.1, name="fine.tif")
+    dataset, expected = make_dataset(tmp_path, {"both": (41, 30)}), io.BytesIO()
+    dataset("crop")
+    Image.open(dataset / "aerial/both.png").save(expected, "JPEG", quality=95, subsampling="4:2:0")
+    dataset("config", "crop.format=jpeg")
+    dataset("crop")
+    assert crops(dataset) == {"both.jpg": expected.getvalue()}
 
 
 def test_fill_is_not_averaged_into_the_imagery_beside_it(tmp_path):
