@@ -31,9 +31,13 @@ CREATE TRIGGER given_ground_removed AFTER DELETE ON given_ground
 BEGIN INSERT INTO notice VALUES ('locate', old.scene_id); END;
 
 CREATE TRIGGER given_span_added AFTER INSERT ON given_span
-BEGIN INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN new.from_ns AND new.to_ns; END;
+BEGIN
+  INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN new.from_ns AND new.to_ns;
+END;
 CREATE TRIGGER given_span_removed AFTER DELETE ON given_span
-BEGIN INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN old.from_ns AND old.to_ns; END;
+BEGIN
+  INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN old.from_ns AND old.to_ns;
+END;
 
 -- A log that misses its drive changes no scene, but `locate` has to say why.
 CREATE TRIGGER track_added AFTER INSERT ON track
@@ -42,7 +46,9 @@ BEGIN
   INSERT INTO notice SELECT 'locate', scene_id FROM withholding WHERE stage = 0;
 END;
 CREATE TRIGGER track_removed AFTER DELETE ON track
-BEGIN INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN old.first_ns AND old.last_ns; END;
+BEGIN
+  INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN old.first_ns AND old.last_ns;
+END;
 
 CREATE TRIGGER sweep_added AFTER INSERT ON frame WHEN new.modality = 'lidar'
 BEGIN INSERT INTO notice VALUES ('locate', new.scene_id); END;
@@ -69,7 +75,9 @@ CREATE TRIGGER file_changed AFTER UPDATE ON file
 WHEN (new.source_id, new.sha256, new.fingerprint) IS NOT (old.source_id, old.sha256, old.fingerprint)
 BEGIN INSERT INTO file_notice VALUES (new.modality, coalesce(new.source_id, old.source_id), new.scene_id); END;
 CREATE TRIGGER file_lost AFTER UPDATE ON file WHEN new.lost AND NOT old.lost
-BEGIN INSERT INTO notice VALUES (iif(new.modality = 'aerial', 'crop export', 'export'), coalesce(new.scene_id, '')); END;
+BEGIN
+  INSERT INTO notice VALUES (iif(new.modality = 'aerial', 'crop export', 'export'), coalesce(new.scene_id, ''));
+END;
 
 -- Results.
 
@@ -80,8 +88,10 @@ BEGIN INSERT INTO notice VALUES ('fetch crop split export', old.scene_id); END;
 CREATE TRIGGER located_changed AFTER UPDATE ON located
 BEGIN
   INSERT INTO notice VALUES (
-    CASE WHEN (new.tile_utm_e0, new.tile_utm_n0) IS NOT (old.tile_utm_e0, old.tile_utm_n0) THEN 'fetch crop split export'
-         WHEN (new.utm_e, new.utm_n, new.dop20_date) IS NOT (old.utm_e, old.utm_n, old.dop20_date) THEN 'fetch split export'
+    CASE WHEN (new.tile_utm_e0, new.tile_utm_n0) IS NOT (old.tile_utm_e0, old.tile_utm_n0)
+           THEN 'fetch crop split export'
+         WHEN (new.utm_e, new.utm_n, new.dop20_date) IS NOT (old.utm_e, old.utm_n, old.dop20_date)
+           THEN 'fetch split export'
          ELSE 'split export' END,
     new.scene_id);
 END;

@@ -72,7 +72,7 @@ def measure(top, drives):
     run("inspect", "inspect", top / "drives")
     extra = write_drive(top, drives)
     run("a further drive: ingest", "ingest", extra)
-    for command in ("locate", "crop", "split", "export"):
+    for command in ("locate", "fetch", "crop", "split", "export"):
         run(f"a further drive: {command}", command)
     assert sum(len(read_csv(top / f"dataset/metadata/{name}.csv")) for name in ("scenes", "withheld")) == \
         (drives + 1) * SCENES_A_DRIVE
