@@ -39,7 +39,7 @@ BEGIN
   INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN old.from_ns AND old.to_ns;
 END;
 
--- A log that misses its drive changes no scene, but `locate` has to say why.
+-- A log that misses its drive changes no scene, but `locate` (stage 0) has to say why.
 CREATE TRIGGER track_added AFTER INSERT ON track
 BEGIN
   INSERT INTO notice SELECT 'locate', scene_id FROM located WHERE timestamp_ns BETWEEN new.first_ns AND new.last_ns;
@@ -101,7 +101,8 @@ BEGIN INSERT INTO notice VALUES ('split export', new.scene_id); END;
 CREATE TRIGGER scene_label_removed AFTER DELETE ON scene_label
 BEGIN INSERT INTO notice VALUES ('split export', old.scene_id); END;
 
--- Where there is a map, `locate` withholds only scenes without a window, which `fetch` passes over anyway.
+-- Where there is a map, `locate` withholds only scenes without a window, which `fetch` passes over anyway. What
+-- `split` (stage 3) withholds keeps its crop.
 CREATE TRIGGER withholding_added AFTER INSERT ON withholding
 BEGIN INSERT INTO notice VALUES (iif(new.stage < 3, 'crop split export', 'split export'), new.scene_id); END;
 CREATE TRIGGER withholding_removed AFTER DELETE ON withholding
@@ -117,6 +118,7 @@ BEGIN INSERT INTO notice VALUES ('export', old.scene_id); END;
 CREATE TRIGGER crop_gap_added AFTER INSERT ON crop_gap
 BEGIN INSERT INTO notice VALUES ('crop', new.scene_id); END;
 
+-- Also for a restored generation, whose scenes may be gone and have to lapse.
 CREATE TRIGGER assignment_added AFTER INSERT ON assignment
 BEGIN INSERT INTO notice VALUES ('split', new.scene_id); END;
 

@@ -52,7 +52,7 @@ CREATE TABLE tile_survey (
 ) STRICT;
 
 -- A few scenes that between them reach and use all the tiles that all scenes do. They stand in for the others in the
--- next `fetch`.
+-- next `fetch`, unless one of them or of those tiles has changed.
 CREATE TABLE tile_witness (scene_id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- The flight date of the tile under the vehicle.

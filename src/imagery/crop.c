@@ -118,8 +118,9 @@ drop_unwanted_and_finish (Manifest *manifest, gsize *dropped, GError **error)
   for (guint i = 0; i < unwanted->len; i++)
     if (!manifest_drop_file (manifest, unwanted->pdata[i], error))
       return FALSE;
-  return manifest_forget_unwanted_gaps (manifest, error) && manifest_finish_stage (manifest, STAGE_CROP, error)
-         && manifest_commit (manifest, error);
+  /* Setting a given crop aside is news to `fetch`, which has just provided for its scene. */
+  return manifest_forget_unwanted_gaps (manifest, error) && manifest_finish_stage (manifest, STAGE_FETCH, error)
+         && manifest_finish_stage (manifest, STAGE_CROP, error) && manifest_commit (manifest, error);
 }
 
 static void

@@ -67,21 +67,19 @@ plan_for (Manifest *manifest, const SceneSet *scenes, const Context *context, GE
   return slot_plan_new (manifest, list, scenes->count, context, error);
 }
 
-/* A raster that is new in the folder, or was changed, matters to all scenes over it. */
+/* A raster that is new in the folder matters to all scenes over it. */
 static gboolean
-add_due_over_new_rasters (Manifest *manifest, const SlotPlan *plan, gboolean *added, GError **error)
+add_due_over_new_rasters (Manifest *manifest, const SlotPlan *plan, guint *added, GError **error)
 {
-  *added = FALSE;
   GHashTableIter each;
   g_hash_table_iter_init (&each, plan->by_name);
   for (gpointer value; plan->source->kind == SOURCE_FOLDER && g_hash_table_iter_next (&each, NULL, &value);)
     {
       const Slot *slot = value;
-      if (slot->known && g_strcmp0 (slot->known->stamp, slot->tile->stamp) == 0)
-        continue;
-      if (!manifest_add_due_over (manifest, slot->tile, added, error)
-          || (slot->known && !manifest_add_due_over (manifest, slot->known, added, error)))
+      guint count = 0;
+      if (!slot->known && !manifest_add_due_over (manifest, slot->tile, &count, error))
         return FALSE;
+      *added += count;
     }
   return TRUE;
 }
@@ -90,11 +88,13 @@ typedef struct
 {
   SceneSet *scenes;
   SlotPlan *plan; /* NULL if there are no scenes, for which the source need not even be in reach */
+  TileSet *tiles;
 } Work;
 
 static void
 work_clear (Work *work)
 {
+  g_clear_pointer (&work->tiles, tile_set_free);
   g_clear_pointer (&work->plan, slot_plan_free);
   g_clear_pointer (&work->scenes, scene_set_free);
 }
@@ -110,21 +110,28 @@ plan_due (Manifest *manifest, Work *work, const Context *context, GError **error
 }
 
 static gboolean
-find_work (Manifest *manifest, gboolean all, Work *work, const Context *context, GError **error)
+supply_due (Manifest *manifest, gboolean all, Work *work, const Context *context, const FetchOptions *options,
+            GError **error)
 {
-  gboolean added = FALSE;
+  guint added = 0;
   return manifest_select_due_to_fetch (manifest, all, error) && plan_due (manifest, work, context, error)
          && (!work->plan || add_due_over_new_rasters (manifest, work->plan, &added, error))
-         && (!added || plan_due (manifest, work, context, error));
+         && (added == 0 || plan_due (manifest, work, context, error))
+         && (!work->plan || (work->tiles = supply_run (work->plan, context, options, error)));
 }
 
+/* Whether a tile of the last survey has turned up, or its file or one beside it is another. */
 static gboolean
-has_new_download (const SlotPlan *plan)
+has_changed_tile (const SlotPlan *plan)
 {
-  for (guint i = 0; i < plan->slots->len; i++)
+  GHashTableIter each;
+  g_hash_table_iter_init (&each, plan->by_name);
+  for (gpointer value; g_hash_table_iter_next (&each, NULL, &value);)
     {
-      const Slot *slot = plan->slots->pdata[i];
-      if (slot->known && slot->known->state == TILE_ABSENT && slot->tile->state != TILE_ABSENT)
+      const Tile *known = ((const Slot *)value)->known, *tile = ((const Slot *)value)->tile;
+      if (known
+          && ((known->state == TILE_ABSENT) != (tile->state == TILE_ABSENT)
+              || g_strcmp0 (known->stamp, tile->stamp) != 0))
         return TRUE;
     }
   return FALSE;
@@ -142,18 +149,19 @@ imagery_fetch (Manifest *manifest, const Context *context, const FetchOptions *o
   if (standing.state == STAGE_FRESH && !asks_again)
     return TRUE;
 
+  /* Witnesses stand in for the other scenes only while the known tiles stay as they were. */
   g_auto (Work) work = { 0 };
-  gboolean tiles_may_change = standing.touched || asks_again || options->on_mismatch != MISMATCH_STOP;
-  if (!find_work (manifest, tiles_may_change, &work, context, error))
+  gboolean all = standing.touched || asks_again || options->on_mismatch != MISMATCH_STOP;
+  if (!supply_due (manifest, all, &work, context, options, error))
     return FALSE;
   if (!work.plan)
     return survey_record_nothing (manifest, error);
-
-  g_autoptr (TileSet) tiles = supply_run (work.plan, context, options, error);
-  if (!tiles)
+  gboolean changed = has_changed_tile (work.plan);
+  if (changed && !all && !supply_due (manifest, TRUE, &work, context, options, error))
     return FALSE;
-  if (standing.state != STAGE_FRESH || has_new_download (work.plan))
-    return survey_record (manifest, work.plan, tiles, work.scenes, context, error);
+
+  if (changed || standing.state != STAGE_FRESH)
+    return survey_record (manifest, work.plan, work.tiles, work.scenes, context, error);
   context_note (context, "fetch: the server still lacks %s tile%s", text_count (standing.absent).text,
                 text_plural (standing.absent));
   return TRUE;

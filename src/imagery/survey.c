@@ -40,8 +40,12 @@ record_scenes (Manifest *manifest, const SlotPlan *plan, const TileSet *tiles, c
 {
   g_autoptr (TileSet) gaps = tile_set_new ();
   for (guint i = 0; i < plan->slots->len; i++)
-    if (((Slot *)plan->slots->pdata[i])->tile->state == TILE_ABSENT)
-      tile_set_add (gaps, tile_copy (((Slot *)plan->slots->pdata[i])->tile));
+    {
+      /* A file that left a folder is forgotten, so a rebuild could not name it. */
+      const Slot *slot = plan->slots->pdata[i];
+      if (slot->service && slot->tile->state == TILE_ABSENT)
+        tile_set_add (gaps, tile_copy (slot->tile));
+    }
 
   for (const Scene *scene = scenes->scenes; scene < scenes->scenes + scenes->count; scene++)
     {

@@ -95,7 +95,7 @@ manifest_select_due_to_fetch (Manifest *manifest, gboolean all, GError **error)
 }
 
 gboolean
-manifest_add_due_over (Manifest *manifest, const Tile *tile, gboolean *added, GError **error)
+manifest_add_due_over (Manifest *manifest, const Tile *tile, guint *added, GError **error)
 {
   if (!db_run (manifest, error,
                "INSERT OR IGNORE INTO due SELECT scene_id"
@@ -104,10 +104,11 @@ manifest_add_due_over (Manifest *manifest, const Tile *tile, gboolean *added, GE
                "rrrrrr", crop_side_m (manifest), tile->bounds.west, tile->bounds.south, tile->bounds.east,
                tile->bounds.north, tile->margin_m))
     return FALSE;
-  *added |= sqlite3_changes (manifest->db) > 0;
+  *added = (guint)sqlite3_changes (manifest->db);
   return TRUE;
 }
 
+/* 2 is TILE_USED. */
 #define USED_TILES "SELECT name, content, placing, west, south, east, north, margin_m FROM tile WHERE state = 2"
 
 gboolean

@@ -78,8 +78,8 @@ gboolean manifest_tile_survey (Manifest *manifest, TileSurvey *survey, GError **
 /* Like manifest_select_due, but the last survey's witnesses are due too. If one of them has changed, all scenes are. */
 gboolean manifest_select_due_to_fetch (Manifest *manifest, gboolean all, GError **error);
 
-/* Makes the scenes due whose crops reach the tile, and sets `added` if one was not yet. */
-gboolean manifest_add_due_over (Manifest *manifest, const Tile *tile, gboolean *added, GError **error);
+/* Makes the scenes due whose crops reach the tile, and counts those that were not yet. */
+gboolean manifest_add_due_over (Manifest *manifest, const Tile *tile, guint *added, GError **error);
 
 /* A survey starts by forgetting the tiles, the witnesses and the terms, but no decision. It ends by telling `crop` of
  * the scenes over the tiles that came, went or changed. */

@@ -5,10 +5,10 @@ from contextlib import closing
 from random import Random
 
 import pytest
-from fetching import COARSE, HASTY, Server, square
+from fetching import COARSE, HASTY, Server, add_scenes, dataset_on, square, withheld
 from miniature import TO_DEGREES, Miniature, make_drive
 from sources import SECOND, T0, plain, write_folder
-from support import Dataset, write_csv
+from support import Dataset, read_csv, write_csv
 
 HISTORIES = int(os.environ.get("GOOSEPREP_HISTORIES", 4))
 RESULTS = ("located", "scene_label", "trajectory_member", "withholding", "scene_imagery", "crop_gap", "assignment",
@@ -139,3 +139,57 @@ def test_a_log_that_misses_a_drive_which_was_located_before_is_still_explained(t
     dataset("locate")
     dataset("ingest", log, "--clock-offset", 3600)
     assert "13 of 13 scenes have no pose" in dataset("locate").stderr
+
+
+def test_a_moved_world_file_withholds_only_the_scenes_that_lose_imagery(tmp_path):
+    def place(west):
+        (tmp_path / "a.tfw").write_text(f"5\n0\n0\n-5\n{west + 2.5}\n5330997.5\n")
+
+    (tmp_path / "a.tif").write_bytes(square(690, 5330, placed=False))
+    (tmp_path / "b.tif").write_bytes(square(691, 5330))
+    place(690000)
+    dataset = dataset_on(tmp_path.with_name(f"{tmp_path.name}-dataset"), tmp_path, (691000, 5330500), (691400, 5330500),
+                         (691700, 5330500), more=["imagery.crs=EPSG:25832"])
+    dataset("build")
+    assert withheld(dataset) == {}
+    place(689990)
+    dataset("build")
+    assert withheld(dataset) == {"s1": "no imagery"}
+
+
+def test_a_tile_that_turns_up_in_the_cache_releases_all_its_scenes(tmp_path):
+    with Server() as server:
+        server.put(690, 5330)
+        dataset = dataset_on(tmp_path / "dataset", server.template, (690500, 5330500), (691400, 5330500),
+                             (691700, 5330500), more=[f"imagery.cache={tmp_path / 'cache'}", "split.ratios=1/0/0"])
+        dataset("build")
+        assert set(withheld(dataset)) == {"s2", "s3"}
+        (tmp_path / "cache/32691_5330.tif").write_bytes(square(691, 5330))
+        add_scenes(dataset, (690300, 5330300), first=4)
+        dataset("build")
+    assert withheld(dataset) == {}
+
+
+def test_scenes_over_a_tile_that_left_the_folder_keep_one_reason(tmp_path):
+    tiles = write_folder(tmp_path / "tiles", {"a.tif": square(690, 5330), "b.tif": square(691, 5330)})
+    dataset = dataset_on(tmp_path / "dataset", tiles, (691200, 5330500), (691700, 5330500), (690500, 5330500))
+    dataset("build")
+    (tiles / "b.tif").unlink()
+    dataset("fetch", "--accept-new")
+    add_scenes(dataset, (690300, 5330300), first=4)
+    dataset("build")
+    assert [row["detail"] for row in dataset.withheld()] == ["the imagery does not cover the whole crop"] * 2
+
+
+def test_replacing_a_given_crop_leaves_nothing_stale(tmp_path):
+    world = Miniature(tmp_path, drives=1)
+    download = world.built(tmp_path / "download")
+    (download / "manifest.sqlite").unlink()
+    dataset = Dataset.init(tmp_path / "dataset", *world.settings)
+    dataset("ingest", download.path)
+    dataset("build")
+    row = read_csv(download / "metadata/scenes.csv")[0]
+    row["tile_utm_e0"] = f"{float(row['tile_utm_e0']) + 0.2:.1f}"
+    dataset("ingest", write_csv(tmp_path / "moved.csv", [row], ["scene_id", "lat", "lon", "tile_utm_e0", "tile_utm_n0"]))
+    assert "1 crop cut" in dataset("build").stderr
+    assert "up to date" in dataset("build").stderr
