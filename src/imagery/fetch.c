@@ -115,7 +115,7 @@ supply_due (Manifest *manifest, gboolean all, Work *work, const Context *context
 {
   guint added = 0;
   return manifest_select_due_to_fetch (manifest, all, error) && plan_due (manifest, work, context, error)
-         && (!work->plan || add_due_over_new_rasters (manifest, work->plan, &added, error))
+         && (all || !work->plan || add_due_over_new_rasters (manifest, work->plan, &added, error))
          && (added == 0 || plan_due (manifest, work, context, error))
          && (!work->plan || (work->tiles = supply_run (work->plan, context, options, error)));
 }
@@ -151,7 +151,8 @@ imagery_fetch (Manifest *manifest, const Context *context, const FetchOptions *o
 
   /* Witnesses stand in for the other scenes only while the known tiles stay as they were. */
   g_auto (Work) work = { 0 };
-  gboolean all = standing.touched || asks_again || options->on_mismatch != MISMATCH_STOP;
+  gboolean all
+      = standing.state == STAGE_NEVER_RAN || standing.touched || asks_again || options->on_mismatch != MISMATCH_STOP;
   if (!supply_due (manifest, all, &work, context, options, error))
     return FALSE;
   if (!work.plan)

@@ -21,6 +21,7 @@ from support import PROGRAM, environment, read_csv, write_csv  # noqa: E402
 
 SCENES_A_DRIVE, TILE_PX, GSD = 1000, 2000, 0.2
 SIDE_M = TILE_PX * GSD
+READS = {"ingest": "drives", "inspect": "drives", "fetch": "tiles", "verify": ".", "pack": "dataset"}
 
 
 def write_drive(top, number):
@@ -49,10 +50,17 @@ def write_drive(top, number):
     return folder
 
 
+def recache(folder):
+    """Only the large run lasts long enough for a virtual machine to drop idle files from its cache."""
+    subprocess.run(["find", folder, "-type", "f", "-exec", "cat", "{}", "+"], stdout=subprocess.DEVNULL, check=True)
+
+
 def measure(top, drives):
     figures = {}
 
     def run(title, *args):
+        if title in READS:
+            recache(top / READS[title])
         os.sync()
         start = time.perf_counter()
         result = subprocess.run(["/usr/bin/time", "-f", "%M", PROGRAM, "-q", "-C", top / "dataset", *args],
