@@ -190,6 +190,7 @@ def test_replacing_a_given_crop_leaves_nothing_stale(tmp_path):
     dataset("build")
     row = read_csv(download / "metadata/scenes.csv")[0]
     row["tile_utm_e0"] = f"{float(row['tile_utm_e0']) + 0.2:.1f}"
-    dataset("ingest", write_csv(tmp_path / "moved.csv", [row], ["scene_id", "lat", "lon", "tile_utm_e0", "tile_utm_n0"]))
+    columns = ["scene_id", "lat", "lon", "tile_utm_e0", "tile_utm_n0"]
+    dataset("ingest", write_csv(tmp_path / "moved.csv", [row], columns))
     assert "1 crop cut" in dataset("build").stderr
     assert "up to date" in dataset("build").stderr
