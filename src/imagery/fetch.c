@@ -1,6 +1,6 @@
 #include "imagery/fetch.h"
 
-#include "base/error.h"
+#include "imagery/crop-plan.h"
 #include "imagery/supply.h"
 #include "imagery/survey.h"
 #include "manifest/crops.h"
@@ -61,10 +61,8 @@ imagery_fetch_state (Manifest *manifest, StageState *state, GError **error)
 static SlotPlan *
 plan_for (Manifest *manifest, const SceneSet *scenes, const Context *context, GError **error)
 {
-  g_autofree const Scene **list = g_new (const Scene *, scenes->count);
-  for (gsize i = 0; i < scenes->count; i++)
-    list[i] = &scenes->scenes[i];
-  return slot_plan_new (manifest, list, scenes->count, context, error);
+  g_autoptr (GPtrArray) list = plan_list (scenes);
+  return slot_plan_new (manifest, (const Scene *const *)list->pdata, list->len, context, error);
 }
 
 /* A raster that is new in the folder matters to all scenes over it. */

@@ -13,24 +13,16 @@
 #define SELECT_WANTED WANTED ("scene_id, utm_e, utm_n, tile_utm_e0, tile_utm_n0, dop20_date")
 #define IS_UNWANTED(scene_id) "NOT EXISTS (" WANTED ("1") " AND l.scene_id = " scene_id ")"
 
-static SceneSet *
-load_scenes (Rows query, GError **error)
-{
-  g_auto (Rows) rows = query;
-  g_autoptr (SceneSet) set = scene_set_new ();
-  return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
-}
-
 SceneSet *
 manifest_load_scenes_to_crop (Manifest *manifest, Stage last, GError **error)
 {
-  return load_scenes (db_query (manifest, SELECT_WANTED " ORDER BY scene_id", "b", last), error);
+  return db_load_scenes (db_query (manifest, SELECT_WANTED " ORDER BY scene_id", "b", last), error);
 }
 
 SceneSet *
 manifest_load_due_scenes_to_crop (Manifest *manifest, Stage last, GError **error)
 {
-  return load_scenes (db_query (manifest, SELECT_WANTED " AND scene_id IN due ORDER BY scene_id", "b", last), error);
+  return db_load_scenes (db_query (manifest, SELECT_WANTED " AND scene_id IN due ORDER BY scene_id", "b", last), error);
 }
 
 gboolean

@@ -136,26 +136,28 @@ rows_sha256 (const Rows *rows, int column)
   return hex ? sha256_from_hex (hex) : (Sha256){ 0 };
 }
 
-gboolean
-db_read_scenes (Rows *rows, SceneSet *set, GError **error)
+SceneSet *
+db_load_scenes (Rows query, GError **error)
 {
-  int count = sqlite3_column_count (rows->statement);
+  g_auto (Rows) rows = query;
+  g_autoptr (SceneSet) set = scene_set_new ();
+  int count = sqlite3_column_count (rows.statement);
   g_autofree const SceneColumn **columns = g_new (const SceneColumn *, (gsize)count);
   for (int i = 0; i < count; i++)
-    columns[i] = scene_column_named (sqlite3_column_name (rows->statement, i));
+    columns[i] = scene_column_named (sqlite3_column_name (rows.statement, i));
 
-  while (rows_next (rows))
+  while (rows_next (&rows))
     {
-      Scene *scene = scene_set_add (set, rows_text (rows, 0));
+      Scene *scene = scene_set_add (set, rows_text (&rows, 0));
       for (int i = 1; i < count; i++)
         if (columns[i] && columns[i]->type == COLUMN_TEXT)
-          SCENE_FIELD (const char *, scene, columns[i]) = scene_set_intern (set, rows_text (rows, i));
+          SCENE_FIELD (const char *, scene, columns[i]) = scene_set_intern (set, rows_text (&rows, i));
         else if (columns[i] && columns[i]->type == COLUMN_REAL)
-          SCENE_FIELD (double, scene, columns[i]) = rows_real (rows, i);
+          SCENE_FIELD (double, scene, columns[i]) = rows_real (&rows, i);
         else if (columns[i])
-          SCENE_FIELD (gint64, scene, columns[i]) = rows_integer (rows, i);
+          SCENE_FIELD (gint64, scene, columns[i]) = rows_integer (&rows, i);
     }
-  return rows_check (rows, error);
+  return rows_check (&rows, error) ? g_steal_pointer (&set) : NULL;
 }
 
 /* An upsert for all columns of `table`. `columns` gets the field for each, or NULL for one that is no field. */

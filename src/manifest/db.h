@@ -65,8 +65,9 @@ Sha256 rows_sha256 (const Rows *rows, int column); /* empty for NULL */
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rows, rows_clear)
 
-/* Appends the remaining rows to `set`. A column goes into the field of its name, and the first must be scene_id. */
-gboolean db_read_scenes (Rows *rows, SceneSet *set, GError **error);
+/* A scene for each row of `query`, which it takes over. A column goes into the field of its name, and the first must be
+ * scene_id. */
+SceneSet *db_load_scenes (Rows query, GError **error);
 
 /* Gives each scene a row in `table`, whose columns are named like fields, or are source_id. A row that is there already
  * is updated if it differs. */

@@ -6,12 +6,11 @@
 SceneSet *
 manifest_load_given_scenes (Manifest *manifest, GError **error)
 {
-  g_autoptr (SceneSet) set = scene_set_new ();
-  g_auto (Rows) rows = db_query (manifest,
-                                 "SELECT scene_id, g.* FROM due CROSS JOIN given_scene AS g USING (scene_id)"
-                                 " CROSS JOIN source_rank USING (source_id) ORDER BY due.scene_id, rank",
-                                 "");
-  return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
+  return db_load_scenes (db_query (manifest,
+                                   "SELECT scene_id, g.* FROM due CROSS JOIN given_scene AS g USING (scene_id)"
+                                   " CROSS JOIN source_rank USING (source_id) ORDER BY due.scene_id, rank",
+                                   ""),
+                         error);
 }
 
 gboolean
@@ -114,12 +113,11 @@ manifest_recall_trajectories (Manifest *manifest, SceneSet *set, gint64 *highest
 SceneSet *
 manifest_load_bystanders (Manifest *manifest, gint64 from_ns, gint64 to_ns, GError **error)
 {
-  g_autoptr (SceneSet) set = scene_set_new ();
-  g_auto (Rows) rows = db_query (manifest,
-                                 "SELECT scene_id, timestamp_ns, lat, trajectory_id FROM located"
-                                 " WHERE timestamp_ns BETWEEN ? AND ? AND scene_id NOT IN due AND lat IS NOT NULL",
-                                 "ii", from_ns, to_ns);
-  return db_read_scenes (&rows, set, error) ? g_steal_pointer (&set) : NULL;
+  return db_load_scenes (db_query (manifest,
+                                   "SELECT scene_id, timestamp_ns, lat, trajectory_id FROM located"
+                                   " WHERE timestamp_ns BETWEEN ? AND ? AND scene_id NOT IN due AND lat IS NOT NULL",
+                                   "ii", from_ns, to_ns),
+                         error);
 }
 
 static gboolean

@@ -26,7 +26,6 @@ manifest_load_scenes (Manifest *manifest, SceneSelection selection, GError **err
     [SCENES_ALL] = "SELECT * FROM all_scenes ORDER BY timestamp_ns, scene_id",
     [SCENES_KEPT] = "SELECT * FROM scenes ORDER BY timestamp_ns, scene_id",
   };
-  g_autoptr (SceneSet) set = scene_set_new ();
-  g_auto (Rows) rows = db_query (manifest, queries[selection], "");
-  return db_read_scenes (&rows, set, error) && load_labels (manifest, set, error) ? g_steal_pointer (&set) : NULL;
+  g_autoptr (SceneSet) set = db_load_scenes (db_query (manifest, queries[selection], ""), error);
+  return set && load_labels (manifest, set, error) ? g_steal_pointer (&set) : NULL;
 }
