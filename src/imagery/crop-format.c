@@ -10,7 +10,7 @@
 typedef struct CropFormat
 {
   const char *name, *extension;
-  gboolean lossy;
+  gboolean lossy, takes_ycbcr;
   gboolean (*encode) (const CropEncoder *encoder, const Stripes *stripes, Window window, GByteArray *file,
                       GError **error);
 } CropFormat;
@@ -74,9 +74,9 @@ static const CropFormat *
 format_of (const Settings *settings)
 {
   static const CropFormat formats[] = {
-    { "jpeg", ".jpg", TRUE, encode_jpeg },
-    { "png", ".png", FALSE, encode_png },
-    { "geotiff", ".tif", FALSE, encode_geotiff },
+    { "jpeg", ".jpg", TRUE, TRUE, encode_jpeg },
+    { "png", ".png", FALSE, FALSE, encode_png },
+    { "geotiff", ".tif", FALSE, FALSE, encode_geotiff },
   };
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
     if (g_str_equal (formats[i].name, settings->crop_format))
@@ -107,8 +107,8 @@ CropEncoder *
 crop_encoder_new (const Settings *settings, GError **error)
 {
   gdal_prepare ();
-  CropEncoder encoder = { format_of (settings), format_of (settings)->encode == encode_jpeg,
-                          (int)settings->crop_quality, settings->crop_gsd_m, NULL };
+  const CropFormat *format = format_of (settings);
+  CropEncoder encoder = { format, format->takes_ycbcr, (int)settings->crop_quality, settings->crop_gsd_m, NULL };
   OGRSpatialReferenceH crs = OSRNewSpatialReference (NULL);
   if (OSRSetFromUserInput (crs, settings->crs) != OGRERR_NONE
       || OSRExportToWktEx (crs, &encoder.crs_wkt, (const char *[]){ "FORMAT=WKT2", NULL }) != OGRERR_NONE)

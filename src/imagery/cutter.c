@@ -67,22 +67,24 @@ typedef struct
 {
   Mosaic *mosaic;
   const GPtrArray *tiles;
-  Rect rest;
-  const Patch *room;
+  Rect crop;
+  Patch *room; /* lies where the next stripe will */
   Patch stripe;
   Lacks lacks;
 } Reading;
 
 static gboolean
+has_next (const Reading *reading)
+{
+  return reading->room->rect.y < reading->crop.y + reading->crop.height;
+}
+
+static gboolean
 read_stripe (Reading *reading, GError **error)
 {
-  Rect rect = reading->rest;
-  rect.height = MIN (rect.height, STRIPE_ROWS);
-  reading->rest.y += rect.height;
-  reading->rest.height -= rect.height;
-  reading->stripe = *reading->room;
-  reading->stripe.rect = rect;
-  reading->stripe.pixels.height = (gsize)rect.height;
+  Patch *room = reading->room;
+  reading->stripe = patch_part (room, rect_intersect (room->rect, reading->crop));
+  room->rect.y += room->rect.height;
   return mosaic_read (reading->mosaic, reading->tiles, &reading->stripe, error);
 }
 
@@ -97,16 +99,17 @@ next_stripe (gpointer data, GError **error)
     return &reading->stripe.pixels;
   do
     patch_count_lacks (&reading->stripe, &reading->lacks);
-  while (!rect_is_empty (reading->rest) && read_stripe (reading, error));
+  while (has_next (reading) && read_stripe (reading, error));
   return NULL;
 }
 
 static void
-make (Cutter *cutter, Cut *cut, const Patch *room, GByteArray *file)
+make (Cutter *cutter, Cut *cut, Patch *room, GByteArray *file)
 {
   gint64 size_px = cutter->size_px;
-  Reading reading
-      = { cutter->mosaic, cut->tiles, { cut->window.left, -cut->window.top, size_px, size_px }, .room = room };
+  room->rect.x = cut->window.left;
+  room->rect.y = -cut->window.top;
+  Reading reading = { cutter->mosaic, cut->tiles, { room->rect.x, room->rect.y, size_px, size_px }, .room = room };
   const Stripes stripes = { (gsize)size_px, (gsize)size_px, next_stripe, &reading };
   if (crop_encode (cutter->encoder, &stripes, cut->window, file, &cut->error))
     spool_bytes (cutter->spool, file->data, file->len, &cut->file, &cut->error);

@@ -5,8 +5,7 @@
 #include "imagery/tile.h"
 
 /* Called on the caller's thread, outside any transaction, with scenes whose tiles are all here and checked. Downloads
- * go on meanwhile. Each due scene that has imagery comes, and may come again. The set and its tiles last for the call.
- */
+ * go on meanwhile. Each due scene that has imagery comes at least once. The set and its tiles last for the call. */
 typedef gboolean (*ScenesReadyFunc) (const TileSet *tiles, const Scene *const *scenes, gsize count, gpointer data,
                                      GError **error);
 

@@ -4,7 +4,7 @@
 
 enum
 {
-  CACHED_CROPS = 32, /* enough that about one block in twenty is decoded twice */
+  CACHED_CROPS = 32, /* enough that about one block in fifteen is decoded twice */
   MIN_CACHE_BYTES = 96 << 20,
   MAX_CACHE_BYTES = 160 << 20,
   GDAL_CACHE_BYTES = 96 << 20, /* for files that we cannot read block by block, such as a VRT's members */

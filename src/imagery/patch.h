@@ -45,8 +45,7 @@ typedef struct
 {
   Rect rect;
   Planes pixels;
-  guint8
-      *cover; /* a Cover for each pixel, as a further plane. A patch that is only read may have NULL, for all imagery */
+  guint8 *cover; /* a further plane, of Cover. A patch that is only read may have NULL, for all imagery */
 } Patch;
 
 /* Neither the pixels nor the cover are initialised. */

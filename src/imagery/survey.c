@@ -173,8 +173,8 @@ gboolean
 survey_record (Manifest *manifest, const SlotPlan *plan, const TileSet *tiles, const SceneSet *scenes,
                const Context *context, GError **error)
 {
-  /* Even where no scene reaches a tile, the next survey must know that there are scenes. */
   Tally tally = { 0 };
+  /* The first scene is a witness even where none reaches a tile, so that the next survey has a scene. */
   if (!manifest_begin (manifest, error) || !manifest_begin_survey (manifest, &plan->survey, error)
       || !manifest_add_witness (manifest, scenes->scenes[0].scene_id, error)
       || !record_scenes (manifest, plan, tiles, scenes, error) || !record_tiles (manifest, plan, &tally, error)

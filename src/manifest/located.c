@@ -163,8 +163,8 @@ manifest_store_located (Manifest *manifest, SceneSet *set, GError **error)
     if (!store_details (manifest, set, scene, error))
       return FALSE;
   return db_script (manifest,
-                    "DELETE FROM located WHERE scene_id IN " GONE "; DELETE FROM withholding WHERE scene_id IN " GONE
-                    ";"
+                    "DELETE FROM located WHERE scene_id IN " GONE ";"
+                    "DELETE FROM withholding WHERE scene_id IN " GONE ";"
                     "REPLACE INTO trajectory_member SELECT scene_id, trajectory_id FROM due CROSS JOIN located"
                     " USING (scene_id) WHERE trajectory_id IS NOT NULL",
                     error);

@@ -45,9 +45,7 @@ gboolean manifest_recall_trajectories (Manifest *manifest, SceneSet *set, gint64
 /* The id, time, latitude and trajectory id of the scenes of a time that have a position and are not due. */
 SceneSet *manifest_load_bystanders (Manifest *manifest, gint64 from_ns, gint64 to_ns, GError **error);
 
-/* Makes `set` all that there is of the due scenes, with their labels and withholdings, and remembers the trajectory
- * ids.
- */
+/* Replaces the due scenes, their labels and their withholdings by `set`, and remembers the trajectory ids. */
 gboolean manifest_store_located (Manifest *manifest, SceneSet *set, GError **error);
 
 typedef struct

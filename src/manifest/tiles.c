@@ -99,8 +99,8 @@ manifest_add_due_over (Manifest *manifest, const Tile *tile, guint *added, GErro
 {
   if (!db_run (manifest, error,
                "INSERT OR IGNORE INTO due SELECT scene_id"
-               " FROM (SELECT ?2 AS west, ?3 AS south, ?4 AS east, ?5 AS north, ?6 AS margin_m) CROSS "
-               "JOIN " SCENES_OVER_TILE,
+               " FROM (SELECT ?2 AS west, ?3 AS south, ?4 AS east, ?5 AS north, ?6 AS margin_m)"
+               " CROSS JOIN " SCENES_OVER_TILE,
                "rrrrrr", crop_side_m (manifest), tile->bounds.west, tile->bounds.south, tile->bounds.east,
                tile->bounds.north, tile->margin_m))
     return FALSE;

@@ -47,11 +47,13 @@ gboolean
 split_check_assigned (Manifest *manifest, GError **error)
 {
   gint64 generation;
-  gboolean at_risk = FALSE;
-  if (!manifest_last_generation (manifest, &generation, error)
-      || (generation
-          && !(manifest_select_due (manifest, STAGE_SPLIT, FALSE, error)
-               && manifest_has_due_kept_scene (manifest, &at_risk, error))))
+  if (!manifest_last_generation (manifest, &generation, error))
+    return FALSE;
+  if (!generation)
+    return TRUE;
+  gboolean at_risk;
+  if (!manifest_select_due (manifest, STAGE_SPLIT, FALSE, error)
+      || !manifest_has_due_kept_scene (manifest, &at_risk, error))
     return FALSE;
   if (!at_risk)
     return TRUE;
@@ -143,6 +145,19 @@ describe_cause (const Run *run, const OverlapIndex *kept, guint row)
 }
 
 static gboolean
+record_withholding (const Run *run, const OverlapIndex *kept, GHashTable *withheld_before, guint row, GError **error)
+{
+  const char *scene_id = run->roster->set->scenes[row].scene_id;
+  Cause cause = run->verdict->causes[row];
+  if (cause == CAUSE_NONE)
+    return !g_hash_table_contains (withheld_before, scene_id)
+           || manifest_release (run->manifest, STAGE_SPLIT, scene_id, error);
+  g_autofree char *detail = describe_cause (run, kept, row);
+  return manifest_withhold (run->manifest, STAGE_SPLIT, scene_id,
+                            cause == CAUSE_UNFIT ? REASON_UNFIT_FOR_TEST : REASON_OVERLAP, detail, error);
+}
+
+static gboolean
 record_scenes (const Run *run, GError **error)
 {
   const Roster *roster = run->roster;
@@ -158,15 +173,7 @@ record_scenes (const Run *run, GError **error)
           && !manifest_put_assignment (run->manifest, scene_id, assignment, error))
         return FALSE;
 
-      Cause cause = run->verdict->causes[row];
-      if (cause == CAUSE_NONE && g_hash_table_contains (withheld_before, scene_id)
-          && !manifest_release (run->manifest, STAGE_SPLIT, scene_id, error))
-        return FALSE;
-      if (cause == CAUSE_NONE)
-        continue;
-      g_autofree char *detail = describe_cause (run, kept, row);
-      if (!manifest_withhold (run->manifest, STAGE_SPLIT, scene_id,
-                              cause == CAUSE_UNFIT ? REASON_UNFIT_FOR_TEST : REASON_OVERLAP, detail, error))
+      if (!record_withholding (run, kept, withheld_before, row, error))
         return FALSE;
     }
   return TRUE;
